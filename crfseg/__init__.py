@@ -1,0 +1,80 @@
+"""Put the breaks and marks back into unpunctuated Classical Chinese.
+
+>>> import crfseg
+>>> crfseg.punctuate("孝敬天啟動必以禮")
+'孝敬天啟，動必以禮。'
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .version import VERSION as __version__
+
+# Names are imported on first use, so that `crfseg --help` does not wait for NumPy.
+_HOMES = {
+    "Ablation": "ablation.report",
+    "Architecture": "neural.settings",
+    "Arm": "ablation.arms",
+    "BiLSTMCRF": "neural.recipe",
+    "CRF": "crf.recipe",
+    "Corpus": "corpus",
+    "CrfsegError": "errors",
+    "MARKS": "characters",
+    "Options": "options",
+    "Schedule": "neural.settings",
+    "Score": "scoring",
+    "Segmentation": "segmentation",
+    "Segmenter": "segmenter",
+    "Solver": "crf.suite",
+    "Vectors": "neural.vectors",
+    "ablate": "ablation.study",
+    "adapt": "training",
+    "embed": "neural.cbow",
+    "evaluate": "models",
+    "instances": "crf.instances",
+    "load": "models",
+    "punctuate": "models",
+    "punctuate_files": "batch.run",
+    "read_corpus": "formats.corpora",
+    "read_word_list": "formats.word_lists",
+    "train": "training",
+    "train_as_in_paper": "training",
+}
+__all__ = ["__version__", *_HOMES]
+
+if TYPE_CHECKING:
+    from .ablation.arms import Arm
+    from .ablation.report import Ablation
+    from .ablation.study import ablate
+    from .batch.run import punctuate_files
+    from .characters import MARKS
+    from .corpus import Corpus
+    from .crf.instances import instances
+    from .crf.recipe import CRF
+    from .crf.suite import Solver
+    from .errors import CrfsegError
+    from .formats.corpora import read_corpus
+    from .formats.word_lists import read_word_list
+    from .models import evaluate, load, punctuate
+    from .neural.cbow import embed
+    from .neural.recipe import BiLSTMCRF
+    from .neural.settings import Architecture, Schedule
+    from .neural.vectors import Vectors
+    from .options import Options
+    from .scoring import Score
+    from .segmentation import Segmentation
+    from .segmenter import Segmenter
+    from .training import adapt, train, train_as_in_paper
+
+
+def __getattr__(name: str) -> Any:
+    if name == "features":
+        return import_module(".features", __name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,17 @@
+"""The errors that a user can cause. Each message is one line that names the cause."""
+
+
+class CrfsegError(Exception):
+    """Base of every error that crfseg raises on purpose."""
+
+
+class InputError(CrfsegError, ValueError):
+    """A text, corpus, path or setting cannot be used."""
+
+
+class ModelError(CrfsegError, ValueError):
+    """A model or checkpoint file cannot be used."""
+
+
+class TrainingError(CrfsegError, RuntimeError):
+    """Training could not go on."""
