@@ -1,0 +1,1 @@
+"""Character tables and word lists for crfseg. README.md gives their sources and licences."""
