@@ -1,0 +1,57 @@
+"""Array types, and the conversions between strings, spans and arrays."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+CODE_POINTS = 0x110000
+
+
+def to_codes(text: str) -> Array:
+    """Return the code points of a string, read-only."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
+
+
+def to_string(codes: Array) -> str:
+    return str(np.ascontiguousarray(codes, "<i4").data, "utf-32-le", "surrogatepass")
+
+
+def to_bounds(lengths: Any) -> Array:
+    """Return where each of several pieces starts when laid end to end, then the total."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def spread(starts: Array, ends: Array) -> Array:
+    """Return the ranges from each start to its end, joined."""
+    bounds = to_bounds(ends - starts)
+    positions = np.repeat(starts - bounds[:-1], ends - starts)
+    positions += np.arange(bounds[-1])
+    return positions
+
+
+def group(bounds: Array, size: int) -> Iterator[tuple[int, int]]:
+    """Yield ranges of consecutive pieces, each range just reaching `size` in all."""
+    first, count = 0, len(bounds) - 1
+    while first < count:
+        last = min(int(np.searchsorted(bounds, bounds[first] + size)), count)
+        yield first, last
+        first = last
+
+
+def run_starts(ordered: Array) -> Array:
+    """Return where each run of equal values starts."""
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return np.flatnonzero(first)
+
+
+def count_values(values: Array) -> tuple[Array, Array]:
+    """Return the distinct values in order, and how often each occurs."""
+    ordered = np.sort(values, axis=None)
+    starts = run_starts(ordered)
+    return ordered[starts], np.diff(starts, append=len(ordered))

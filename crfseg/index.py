@@ -1,0 +1,74 @@
+"""A hash table for arrays of integer keys."""
+
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, count_values, to_bounds
+
+# Odd, so hashing loses nothing. Saved models keep their keys in the order that it gives.
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_DIRECT_LIMIT = 1 << 19
+# Below this many queries a binary search is quicker than building or using a directory.
+_FEW = 2048
+
+
+class Index:
+    """Numbers distinct non-negative keys from 1. Every other key gets 0."""
+
+    def __init__(self, keys: Array) -> None:
+        """`keys` must be in the order that `Index.of` leaves them in."""
+        self.keys = keys
+        self._hashes = np.append(_hash(keys), np.iinfo(np.uint64).max)
+        self._shift = np.uint64(62 - len(keys).bit_length())
+
+    @staticmethod
+    def of(values: Array, *, min_count: int = 1) -> "Index":
+        """Index the non-negative values that occur at least `min_count` times."""
+        keys, counts = count_values(values)
+        keys = keys[(counts >= min_count) & (keys >= 0)].astype(np.int64)
+        return Index(keys[np.argsort(_hash(keys))])
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, values: Array) -> Array:
+        """Return the number of each value, in the same shape."""
+        if self._direct is not None:
+            return self._direct.take(values + 1, mode="clip")
+        hashes = _hash(values).ravel()
+        if len(hashes) < _FEW:
+            rows = np.searchsorted(self._hashes, hashes)
+            found = self._hashes[rows]
+        else:
+            rows = self._directory.take((hashes >> self._shift).view(np.int64))
+            found = self._hashes.take(rows)
+            behind = np.flatnonzero(found < hashes)
+            while len(behind):
+                rows[behind] += 1
+                found[behind] = probed = self._hashes.take(rows[behind])
+                behind = behind[probed < hashes[behind]]
+        rows += 1
+        rows *= found == hashes
+        return rows.reshape(values.shape)
+
+    @cached_property
+    def _direct(self) -> Array | None:
+        """For small keys, a plain array. Its first and last entries catch all outside its range."""
+        if (largest := self.keys.max(initial=0)) >= _DIRECT_LIMIT:
+            return None
+        numbers = np.zeros(largest + 3, np.intp)
+        numbers[self.keys + 1] = np.arange(1, len(self) + 1)
+        return numbers
+
+    @cached_property
+    def _directory(self) -> Array:
+        """Where the hashes with each prefix begin."""
+        prefixes = (self._hashes[:-1] >> self._shift).view(np.int64)
+        buckets = 1 << (64 - int(self._shift))
+        counts = np.bincount(prefixes, minlength=buckets)
+        return to_bounds(counts).astype(np.int32)
+
+
+def _hash(values: Array) -> Array:
+    return values.astype(np.int64, copy=False).view(np.uint64) * _MULTIPLIER
