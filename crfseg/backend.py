@@ -1,0 +1,65 @@
+"""What a backend provides: a recipe that learns, and the model that it yields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from .arrays import Array
+from .chain import Lattice
+from .characters import COMMA, LIST_COMMA, SEMICOLON
+from .corpus import Corpus
+from .modelfile import State
+from .passages import Passages
+
+CANNOT_CLOSE = np.array([COMMA, LIST_COMMA, SEMICOLON])
+
+
+@dataclass(frozen=True)
+class Prediction:
+    probabilities: Array  # (characters,) of a break in each gap
+    # From the gaps that are breaks, in order and with every passage's last, to a mark for each.
+    choose_marks: Callable[[Array], Array]
+
+
+class Model(Protocol):
+    kind: ClassVar[str]
+
+    def predict(self, passages: Passages) -> Prediction:
+        """Marks that the passages already have count as certain breaks."""
+
+    def state(self) -> State: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The circumstances of one training run."""
+
+    seed: int = 0
+    held_out: Corpus | None = None  # for early stopping; never trained on
+    marks: bool = True  # whether mark types are wanted
+    checkpoint: Path | None = None
+    progress: bool = False
+
+
+class Recipe(Protocol):
+    def prepare(self, corpus: Corpus) -> "Recipe":
+        """Do the work that all splits of `corpus` can share, without looking at its marks."""
+
+    def fit(self, corpus: Corpus, run: Run) -> Model: ...
+
+    def settings(self) -> State:
+        """Return, as JSON values, everything that tells this recipe from another."""
+
+
+def break_probabilities(scores: Array, transitions: Array, passages: Passages) -> Array:
+    """Decode label scores, (characters, labels), which are overwritten where a break is known."""
+    scores[np.flatnonzero(passages.break_mask()), :-1] = -np.inf
+    return Lattice(scores, transitions, passages.first_mask()).probability(-1)
+
+
+def forbid_open_endings(mark_scores: Array, breaks: Array, passages: Passages) -> None:
+    """In (breaks, marks) scores, rule out the marks on which no passage ends."""
+    mark_scores[np.searchsorted(breaks, passages.lasts)[:, None], CANNOT_CLOSE - 1] = -np.inf

@@ -1,0 +1,182 @@
+"""A corpus: documents whose marks are known."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array, spread, to_bounds
+from .characters import STOP
+from .errors import InputError
+from .lexicon import fold
+from .passages import Passages
+from .text import Text
+
+# An edition in which more than this share of the marks are 。 does not tell marks apart.
+_MOST_STOPS_IF_TYPED = 0.9
+_MOST_HELD_OUT, _FEWEST_HELD_OUT_MARKS = 200_000, 40
+
+
+@dataclass(frozen=True)
+class Document:
+    """What is known about a piece besides its text."""
+
+    typed: bool  # whether its edition tells the marks apart
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """The characters and marks of some documents. Corpora join with `+`."""
+
+    passages: Passages
+    documents: tuple[Document, ...]
+    bounds: Array  # (documents + 1,) the first passage of each document, then the total
+
+    @staticmethod
+    def from_texts(texts: Iterable[str | Mapping[str, Any]]) -> "Corpus":
+        """Make a corpus of punctuated strings, or of records with a `text` field."""
+        records = ({"text": text} if isinstance(text, str) else text for text in texts)
+        return Corpus.from_passages((Text.parse(r["text"]).passages, r) for r in records)
+
+    @staticmethod
+    def from_passages(pieces: Iterable[tuple[Passages, Mapping[str, Any]]]) -> "Corpus":
+        parts, documents = [], []
+        for passages, record in pieces:
+            if passages.size:
+                fields = {name: value for name, value in record.items() if name != "text"}
+                parts.append(passages)
+                documents.append(Document(_is_typed(passages.marks, fields), fields))
+        bounds = to_bounds([part.count for part in parts])
+        return Corpus(Passages.join(parts), tuple(documents), bounds)
+
+    @staticmethod
+    def join(parts: Sequence["Corpus"]) -> "Corpus":
+        return Corpus(
+            Passages.join([part.passages for part in parts]),
+            tuple(document for part in parts for document in part.documents),
+            to_bounds(np.concatenate([np.diff(part.bounds) for part in parts])),
+        )
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        return Corpus.join([self, other])
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} documents, {self.size:,} characters>"
+
+    @property
+    def size(self) -> int:
+        """The number of characters."""
+        return self.passages.size
+
+    @property
+    def lengths(self) -> Array:
+        """The number of characters in each document."""
+        return np.diff(self.passages.bounds[self.bounds])
+
+    def typed_mask(self) -> Array:
+        """Which characters belong to an edition that tells marks apart."""
+        return np.repeat(np.array([d.typed for d in self.documents], bool), self.lengths)
+
+    def digest(self) -> str:
+        """Identify the characters, marks and divisions, wherever they were read from."""
+        digest = hashlib.sha256(bytes(document.typed for document in self.documents))
+        for array in (self.passages.codes, self.passages.marks, self.passages.bounds, self.bounds):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:16]
+
+    def take(self, documents: Any) -> "Corpus":
+        """Return the documents with these indices, or those that a mask selects."""
+        chosen = np.arange(len(self))[documents]
+        starts, ends = self.bounds[chosen], self.bounds[chosen + 1]
+        return Corpus(
+            self.passages.take(spread(starts, ends)),
+            tuple(self.documents[index] for index in chosen),
+            to_bounds(ends - starts),
+        )
+
+    def where(self, /, **wanted: Any) -> "Corpus":
+        """Return the documents whose fields have these values, compared as text."""
+        chosen = [
+            all(str(document.fields.get(name)) == str(value) for name, value in wanted.items())
+            for document in self.documents
+        ]
+        if not any(chosen):
+            condition = " and ".join(f"{name}={value}" for name, value in wanted.items())
+            raise InputError(f"no document has {condition}")
+        return self.take(np.array(chosen))
+
+    def by_passage(self) -> "Corpus":
+        """Make each passage a document, for splitting a corpus that has few."""
+        documents = tuple(self.documents[index] for index in self._owners())
+        return replace(self, documents=documents, bounds=np.arange(len(documents) + 1))
+
+    def deal(self, *shares: float, seed: int | Sequence[int]) -> list[Array]:
+        """Deal the documents' indices at random into these shares, and a last with the rest."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        cuts = np.round(np.cumsum(shares) * len(self)).astype(int)
+        return [np.sort(part) for part in np.split(order, cuts)]
+
+    def split(self, *shares: float, seed: int | Sequence[int]) -> list["Corpus"]:
+        """As `deal`, giving corpora."""
+        return [self.take(part) for part in self.deal(*shares, seed=seed)]
+
+    def hold_out(self, share: float, seed: int) -> tuple["Corpus", "Corpus | None"]:
+        """Return a part to train on and a part to check on, or None if that would be too small."""
+        if not 0 <= share < 1:
+            raise InputError(f"the held-out share must be at least 0 and below 1, not {share}")
+        share = min(share, _MOST_HELD_OUT / self.size)
+        held, rest = (self if len(self) * share >= 3 else self.by_passage()).split(share, seed=seed)
+        if min(part.inner_marks() for part in (held, rest)) < _FEWEST_HELD_OUT_MARKS:
+            return self, None
+        return rest, held
+
+    def without(self, other: "Corpus") -> "Corpus":
+        """Drop the passages that `other` also has, in whatever script or punctuation."""
+        unwanted = set(other.folded_passages())
+        keep = np.array([passage not in unwanted for passage in self.folded_passages()], bool)
+        return self if keep.all() else self.take_passages(keep)
+
+    def take_passages(self, keep: Array) -> "Corpus":
+        """Return the passages that a mask selects, each still in its document."""
+        owners, counts = np.unique(self._owners()[keep], return_counts=True)
+        documents = tuple(self.documents[index] for index in owners)
+        return Corpus(self.passages.take(keep), documents, to_bounds(counts))
+
+    def folds(self, count: int) -> Array:
+        """Return a fold for each passage. Documents stay whole if there are enough of them."""
+        owners = self._owners() if len(self) >= count else np.arange(self.passages.count)
+        return (owners % count).astype(np.int8)
+
+    def folded_passages(self) -> list[str]:
+        return replace(self.passages, codes=fold(self.passages.codes)).strings()
+
+    def inner_marks(self) -> int:
+        """The number of marks that do not merely end a passage."""
+        return int(np.count_nonzero(self.passages.break_mask())) - self.passages.count
+
+    def require_text(self) -> None:
+        if not self.size:
+            raise InputError("the corpus is empty: it has no Chinese text")
+
+    def require_marks(self) -> None:
+        """Refuse a corpus from which no break can be learnt, or on which none can be scored."""
+        self.require_text()
+        if not self.inner_marks():
+            raise InputError("the corpus is not punctuated: no paragraph has a mark inside it")
+        if self.inner_marks() == self.size - self.passages.count:
+            raise InputError("the corpus has a mark after every character")
+
+    def _owners(self) -> Array:
+        return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+
+def _is_typed(marks: Array, fields: Mapping[str, Any]) -> bool:
+    if fields.get("marks") in ("typed", "breaks"):
+        return fields["marks"] == "typed"
+    return bool(np.count_nonzero(marks == STOP) < _MOST_STOPS_IF_TYPED * np.count_nonzero(marks))

@@ -1,0 +1,61 @@
+"""Finding the files in a folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ..errors import InputError
+from ..files import describe, is_same
+from .encoding import LARGEST_FILE, require_size
+
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+class Found(NamedTuple):
+    path: Path
+    skipped: str = ""  # why it is passed over
+    failed: str = ""  # why it cannot be read
+
+
+def walk(
+    path: Path, *, leave_out: Path | None = None, above: tuple[Path, ...] = ()
+) -> Iterator[Found]:
+    """Yield a file, or the files below a folder in the order of their names. Links are followed."""
+    try:
+        if not path.is_dir():
+            path.stat()
+            usable = path.is_file() or not above  # a pipe is read if it was asked for by name
+            yield Found(path, skipped="" if usable else "it is not a regular file")
+        elif any(is_same(path, folder) for folder in above):
+            yield Found(path, skipped="it links back to a folder above it")
+        elif not (leave_out and is_same(path, leave_out)):
+            for name in sorted(os.listdir(path)):  # noqa: PTH208
+                if name.startswith((".", "~$")) or name.lower() in _CLUTTER:
+                    yield Found(path / name, skipped="it is hidden, or a system file")
+                else:
+                    yield from walk(path / name, leave_out=leave_out, above=(*above, path))
+    except OSError as error:
+        yield Found(path, failed=describe(error))
+
+
+def require_present(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+
+
+def read_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return read_stream(file)
+
+
+def read_stream(file: BinaryIO) -> bytes:
+    """Read to the end, but never much past the size limit."""
+    if file.seekable():
+        start = file.tell()
+        size = file.seek(0, os.SEEK_END) - start
+        require_size(size)
+        file.seek(start)
+        if size:
+            return file.read()
+    return file.read(LARGEST_FILE + 1)

@@ -1,0 +1,112 @@
+"""The file format of models, checkpoints and vectors: an .npz of arrays and one JSON manifest.
+
+A state is a tree of dicts and lists whose leaves are arrays or JSON values. Nothing is pickled,
+and the zip's checksums catch damage.
+"""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .arrays import Array
+from .errors import CrfsegError, InputError, ModelError
+from .files import PathLike, replacing, require_output
+
+FORMAT_VERSION = 1
+State = dict[str, Any]
+_ARRAY = "$array"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+
+T = TypeVar("T")
+
+
+def write(path: PathLike, kind: str, state: State) -> None:
+    with replacing(path) as file:
+        np.savez(file, **_to_arrays(kind, state))
+
+
+def digest(state: State) -> str:
+    checksums = [zlib.crc32(np.ascontiguousarray(a).data) for a in _to_arrays("", state).values()]
+    return hashlib.sha256(repr(checksums).encode()).hexdigest()[:16]
+
+
+def read(path: PathLike, kind: str, build: Callable[[State], T]) -> T:
+    """Return what `build` makes of the saved state. Its arrays are read-only."""
+    with Path(path).open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+
+            def restore(node: dict[str, Any]) -> Any:
+                return _read_array(archive, node[_ARRAY]) if _ARRAY in node else node
+
+            manifest = _read_array(archive, "manifest").tobytes()
+            _check_header(path, kind, json.loads(manifest))
+            return build(json.loads(manifest, object_hook=restore)["state"])
+        except CrfsegError:
+            raise
+        except _DAMAGE as error:
+            raise ModelError(f"{path} is damaged, or is not a crfseg {kind} file") from error
+
+
+def kind_of(path: PathLike) -> str | None:
+    """Return what a file of ours holds, or None for any other file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return json.loads(_read_array(archive, "manifest").tobytes())["kind"]
+    except _DAMAGE:
+        return None
+
+
+def require_replaceable(path: PathLike, kind: str, inputs: Iterable[PathLike]) -> None:
+    """A slip such as `train -o *.txt` must not cost a text."""
+    require_output(path, inputs)
+    if Path(path).is_file() and Path(path).stat().st_size and kind_of(path) != kind:
+        raise InputError(f"{path} exists and is not a {kind} file: delete it, or name another")
+
+
+def _to_arrays(kind: str, state: State) -> dict[str, Any]:
+    arrays = {}
+
+    def flatten(node: Any, name: str) -> Any:
+        if isinstance(node, np.ndarray):
+            arrays[name] = node
+            return {_ARRAY: name}
+        if isinstance(node, dict):
+            return {key: flatten(value, f"{name}/{key}") for key, value in node.items()}
+        if isinstance(node, list | tuple):
+            return [flatten(value, f"{name}/{index}") for index, value in enumerate(node)]
+        return node
+
+    manifest = {"kind": kind, "format": FORMAT_VERSION, "state": flatten(state, kind)}
+    return arrays | {"manifest": np.frombuffer(json.dumps(manifest).encode(), np.uint8)}
+
+
+def _check_header(path: PathLike, kind: str, manifest: State) -> None:
+    if manifest["format"] > FORMAT_VERSION:
+        raise ModelError(
+            f"{path} has format {manifest['format']}, and this crfseg reads up to "
+            f"{FORMAT_VERSION}: it was saved by a newer version, so upgrade crfseg"
+        )
+    if manifest["kind"] != kind:
+        raise ModelError(f"{path} is a {manifest['kind']} file, not a {kind} file")
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+    # Read whole, unlike np.load, so that the checksum is tested before a header is believed.
+    data = archive.read(f"{name}.npy")
+    header = io.BytesIO(data)
+    np.lib.format.read_magic(header)
+    shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
+    return np.frombuffer(data, dtype, offset=header.tell()).reshape(
+        shape, order="F" if fortran else "C"
+    )

@@ -1,0 +1,32 @@
+"""The choices that a user has when punctuating."""
+
+from dataclasses import dataclass
+
+from .errors import InputError
+
+MARK_CHOICES = ("typed", "breaks")
+EXISTING_CHOICES = ("keep", "retype", "replace")
+REPORT_FORMATS = ("text", "markdown", "csv", "json")
+LABEL_CHOICES = ("mo", "beo", "position")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    marks: str = "typed"  # "breaks" writes 。 for every break
+    existing: str = "keep"  # "retype" chooses each 。 afresh; "replace" removes all marks first
+    threshold: float | None = None  # the probability from which a gap is a break
+    precision: float | None = None  # instead: the threshold that gave this on held-out text
+
+    def __post_init__(self) -> None:
+        require_choice("marks", self.marks, MARK_CHOICES)
+        require_choice("existing", self.existing, EXISTING_CHOICES)
+        for name, value in (("threshold", self.threshold), ("precision", self.precision)):
+            if value is not None and not 0 < value <= 1:
+                raise InputError(f"the {name} must be above 0 and at most 1, not {value}")
+        if self.threshold and self.precision:
+            raise InputError("give a threshold or a precision, not both")
+
+
+def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -1,0 +1,37 @@
+"""Progress on standard error, for work that turns out to be long."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+QUIET_SECONDS = 2.0
+
+
+@contextmanager
+def progress_bar(
+    title: str, total: int | None, unit: str, *, shown: bool, done: int = 0
+) -> Iterator[Callable[..., None]]:
+    """Yield `advance(amount, note="")`. Short work shows nothing, and does not import tqdm."""
+    began = time.monotonic()
+    bar: Any = None
+
+    def advance(amount: int, note: str = "") -> None:
+        nonlocal bar, done
+        done += amount
+        if bar is None and shown and time.monotonic() - began > QUIET_SECONDS:
+            from tqdm import tqdm
+
+            interval = 0.2 if sys.stderr.isatty() else 10
+            bar = tqdm(desc=title, total=total, unit=unit, initial=done, mininterval=interval)
+        if bar is not None:
+            if note:
+                bar.set_postfix_str(note, refresh=False)
+            bar.update(done - bar.n)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,82 @@
+"""Scores for predicted marks, kept by document so that they can be resampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array
+from .corpus import Corpus
+
+HITS, PREDICTED, GOLD, GAPS = range(4)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score:
+    """A break is any mark. A typed hit needs the same mark, and counts in typed editions only.
+
+    The gap that ends a passage is given away by the layout, so it is never scored.
+    """
+
+    breaks: Array  # (documents, 4) hits, predicted, gold, gaps
+    typed: Array  # the same
+
+    @staticmethod
+    def compare(corpus: Corpus, marks: Array) -> "Score":
+        """Score `marks`, one for each gap of the corpus."""
+        gold, scored = corpus.passages.marks, scored_gaps(corpus)
+        starts = corpus.passages.bounds[corpus.bounds[:-1]]
+
+        def count(hits: Array, gaps: Array) -> Array:
+            flags = (hits & gaps, (marks > 0) & gaps, (gold > 0) & gaps, gaps)
+            return np.stack([np.add.reduceat(f, starts, dtype=np.int64) for f in flags], axis=1)
+
+        hits = (marks > 0) & (gold > 0)
+        return Score(
+            count(hits, scored), count(hits & (marks == gold), scored & corpus.typed_mask())
+        )
+
+    @property
+    def precision(self) -> float:
+        return self._total(HITS) / max(self._total(PREDICTED), 1)
+
+    @property
+    def recall(self) -> float:
+        return self._total(HITS) / max(self._total(GOLD), 1)
+
+    @property
+    def f1(self) -> float:
+        return float(f1_of(self.breaks.sum(axis=0)))
+
+    @property
+    def accuracy(self) -> float:
+        """The share of gaps that are rightly called a break or none: the paper's item accuracy."""
+        errors = self._total(PREDICTED) + self._total(GOLD) - 2 * self._total(HITS)
+        return 1 - errors / max(self._total(GAPS), 1)
+
+    @property
+    def typed_f1(self) -> float | None:
+        """None if no document tells marks apart."""
+        totals = self.typed.sum(axis=0)
+        return float(f1_of(totals)) if totals[GOLD] else None
+
+    def as_dict(self) -> dict[str, float | None]:
+        names = ("precision", "recall", "f1", "accuracy", "typed_f1")
+        return {name: getattr(self, name) for name in names}
+
+    def __repr__(self) -> str:
+        shown = (f"{k}={v:.4f}" for k, v in self.as_dict().items() if v is not None)
+        return f"Score({', '.join(shown)})"
+
+    def _total(self, column: int) -> int:
+        return int(self.breaks[:, column].sum())
+
+
+def scored_gaps(corpus: Corpus) -> Array:
+    scored = np.ones(corpus.size, bool)
+    scored[corpus.passages.lasts] = False
+    return scored
+
+
+def f1_of(counts: Array) -> Array:
+    """(..., 4) counts to (...) F1."""
+    return 2 * counts[..., HITS] / np.maximum(counts[..., PREDICTED] + counts[..., GOLD], 1)
