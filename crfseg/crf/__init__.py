@@ -1,0 +1,1 @@
+"""The CRFsuite backend, after Liu and Chang."""

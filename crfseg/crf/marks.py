@@ -1,0 +1,84 @@
+"""The stage that chooses a mark for each break: a chain whose items are clauses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array
+from ..backend import Run, forbid_open_endings
+from ..chain import viterbi
+from ..characters import MARKS, STOP
+from ..corpus import Corpus
+from ..features import Column
+from ..lexicon import FOLDED_BITS, fold
+from ..passages import Passages
+from ..stream import Stream
+from .linear import LinearChain
+from .suite import Solver
+
+SOLVER = Solver(c2=2.0, min_count=3)
+_LONGEST_CLAUSE = 12
+
+
+def fit_marks(corpus: Corpus, run: Run) -> LinearChain | None:
+    """Learn from the editions that tell marks apart, if there are any."""
+    passages = corpus.take(np.array([document.typed for document in corpus.documents])).passages
+    if not passages.size:
+        return None
+    breaks = np.flatnonzero(passages.break_mask())
+    clauses = Clauses(passages, breaks)
+    labels = np.where(passages.marks[breaks], passages.marks[breaks], STOP) - 1
+    return LinearChain.fit(
+        clauses.columns(), clauses.inside, clauses.bounds, labels, len(MARKS), SOLVER, run
+    )
+
+
+def choose_marks(chain: LinearChain | None, passages: Passages, breaks: Array) -> Array:
+    if chain is None:
+        return np.full(len(breaks), STOP)
+    clauses = Clauses(passages, breaks)
+    scores = chain.scores(clauses.columns(), clauses.inside)
+    forbid_open_endings(scores, breaks, passages)
+    # A 。 is no guide: some editions write nothing else.
+    given = passages.marks[breaks]
+    known = np.flatnonzero((given > 0) & (given != STOP))
+    scores[known] = np.where(np.arange(1, len(MARKS) + 1) == given[known, None], 0, -np.inf)
+    return viterbi(scores, chain.transitions, clauses.starts) + 1
+
+
+class Clauses:
+    """The clauses of some passages, with a blank between passages."""
+
+    def __init__(self, passages: Passages, breaks: Array) -> None:
+        self.bounds = np.searchsorted(breaks, passages.bounds)
+        as_items = Passages(breaks, passages.marks[breaks], self.bounds)
+        self._stream, self.starts = Stream(as_items, 1), as_items.first_mask()
+        self.inside = self._stream.inside
+        self._codes, self._ends = passages.codes, breaks
+
+    def columns(self) -> Iterator[Column]:
+        lengths = np.diff(self._ends, prepend=-1)
+
+        def place(values: Array) -> Array:
+            return self._stream.place(values.astype(np.int64), 0)
+
+        def character(at: Array, present: Array | bool = True) -> Array:
+            return place(fold(self._codes.take(at, mode="clip")) * present)
+
+        def pair(left: Array, right: Array) -> Array:
+            return left << FOLDED_BITS | right
+
+        starts = self._ends - lengths + 1
+        first, second = character(starts), character(starts + 1, lengths > 1)
+        last, penultimate = character(self._ends), character(self._ends - 1, lengths > 1)
+        size = place(np.minimum(lengths, _LONGEST_CLAUSE))
+        sizes = pair(size, np.roll(size, -1))
+        yield Column("first", first, (0, 1))
+        yield Column("second", second, (0, 1))
+        yield Column("last", last, (-1, 0, 1))
+        yield Column("penultimate", penultimate, (0, 1))
+        yield Column("opening", pair(first, second), (0, 1))
+        yield Column("ending", pair(penultimate, last), (0, 1))
+        yield Column("lengths", pair(np.roll(size, 1), sizes), (0, 1))
+        yield Column("last_and_length", pair(last, size))
+        yield Column("last_if_final", pair(last, np.roll(size, -1) == 0))

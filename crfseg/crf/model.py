@@ -1,0 +1,63 @@
+"""A trained CRF as a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar
+
+from ..arrays import Array
+from ..backend import Prediction, break_probabilities
+from ..features import Feature, Features
+from ..features.saving import load_features, save_features
+from ..modelfile import State
+from ..passages import Passages
+from ..stream import Stream
+from . import second_level
+from .linear import LinearChain
+from .marks import choose_marks
+
+_STAGES = ("breaks", "corrector", "marks")
+
+
+@dataclass(frozen=True, eq=False)
+class CRFModel:
+    kind: ClassVar[str] = "crf"
+    features: Features
+    breaks: LinearChain
+    corrector: LinearChain | None = None
+    marks: LinearChain | None = None
+
+    def predict(self, passages: Passages) -> Prediction:
+        if self.corrector is None:
+            probabilities = self.first_level(passages)
+        else:
+            stream = Stream(passages, second_level.MARGIN)
+            verdicts = self.first_level(passages.bare())
+            columns = second_level.verdict_columns(passages, stream, verdicts)
+            scores = self.corrector.scores(columns, stream.inside)
+            probabilities = break_probabilities(scores, self.corrector.transitions, passages)
+        return Prediction(probabilities, partial(choose_marks, self.marks, passages))
+
+    def first_level(self, passages: Passages) -> Array:
+        stream = self.features.stream(passages)
+        scores = self.breaks.scores(self.features.columns(stream), stream.inside)
+        return break_probabilities(scores, self.breaks.transitions, passages)
+
+    def compact(self, smallest: float) -> "CRFModel":
+        """Return a much smaller model that has lost the weights below `smallest`."""
+        return replace(self, **{name: c.compact(smallest) for name, c in self._chains().items()})
+
+    def state(self) -> State:
+        chains = {name: chain.state() for name, chain in self._chains().items()}
+        return {"features": save_features(self.features), "chains": chains}
+
+    @staticmethod
+    def from_state(state: State, extractors: Sequence[Feature]) -> "CRFModel":
+        chains = {name: LinearChain.from_state(chain) for name, chain in state["chains"].items()}
+        features = load_features(state["features"], extractors)
+        if extractors:
+            chains["breaks"].check(features.columns(features.stream(Passages.join([]))))
+        return CRFModel(features, chains["breaks"], chains.get("corrector"), chains.get("marks"))
+
+    def _chains(self) -> State:
+        return {name: chain for name in _STAGES if (chain := getattr(self, name))}

@@ -1,0 +1,93 @@
+"""The recipe for a CRF."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+
+import numpy as np
+
+from ..backend import Run
+from ..corpus import Corpus
+from ..errors import InputError
+from ..features import Bigrams, BreakStatistics, Column, Feature, Features, Window
+from ..labels import find_scheme
+from ..modelfile import State
+from ..stream import Stream
+from . import second_level
+from .linear import LinearChain
+from .marks import fit_marks
+from .model import CRFModel
+from .suite import Solver
+
+DEFAULT_WIDTH = 2
+SECOND_LEVEL_FOLDS = 4
+
+
+def default_features(other: Corpus | None = None) -> Features:
+    return Window(DEFAULT_WIDTH) + Bigrams(DEFAULT_WIDTH) + BreakStatistics(other)
+
+
+@dataclass(frozen=True)
+class CRF:
+    """A linear-chain CRF over `features`, trained by CRFsuite.
+
+    With `second_level`, another CRF learns to correct the first from its out-of-fold predictions.
+    """
+
+    features: Feature = field(default_factory=default_features)
+    _: KW_ONLY
+    labels: str = "position"
+    second_level: bool = False
+    solver: Solver = field(default_factory=Solver)
+
+    def __post_init__(self) -> None:
+        find_scheme(self.labels)
+        if not isinstance(self.features, Feature):
+            raise InputError("CRF takes features joined with +, such as Window(2) + Bigrams(2)")
+
+    def prepare(self, corpus: Corpus) -> "CRF":
+        return replace(self, features=self.features.prepare(corpus))
+
+    def fit(self, corpus: Corpus, run: Run) -> CRFModel:
+        prepared = self.prepare(corpus)
+        model = prepared._first_level(corpus, run)
+        corrector = prepared._corrector(corpus, run) if self.second_level else None
+        return replace(
+            model, corrector=corrector, marks=fit_marks(corpus, run) if run.marks else None
+        )
+
+    def settings(self) -> State:
+        return {
+            "backend": CRFModel.kind,
+            "features": repr(self.features),
+            "labels": self.labels,
+            "second_level": self.second_level,
+            "solver": asdict(self.solver),
+        }
+
+    def _first_level(self, corpus: Corpus, run: Run) -> CRFModel:
+        features = Features([self.features]).fit(corpus)
+        stream = features.stream(corpus.passages)
+        columns = features.training_columns(stream, corpus)
+        return CRFModel(features, self._fit_chain(columns, stream, corpus, run))
+
+    def _corrector(self, corpus: Corpus, run: Run) -> LinearChain:
+        passages, folds = corpus.passages, corpus.folds(SECOND_LEVEL_FOLDS)
+        if passages.count < 2:
+            raise InputError("the second level needs a corpus of at least two paragraphs")
+        verdicts = np.empty(corpus.size, np.float32)
+        for fold in range(folds.max() + 1):
+            model = self._first_level(corpus.take_passages(folds != fold), run)
+            own = np.repeat(folds == fold, passages.lengths)
+            verdicts[own] = model.first_level(passages.take(folds == fold).bare())
+        stream = Stream(passages, second_level.MARGIN)
+        columns = second_level.verdict_columns(passages, stream, verdicts)
+        return self._fit_chain(columns, stream, corpus, run)
+
+    def _fit_chain(
+        self, columns: Iterable[Column], stream: Stream, corpus: Corpus, run: Run
+    ) -> LinearChain:
+        scheme, passages = find_scheme(self.labels), corpus.passages
+        labels, count = scheme.encode(passages.break_mask()), len(scheme.labels)
+        return LinearChain.fit(
+            columns, stream.inside, passages.bounds, labels, count, self.solver, run
+        )
