@@ -1,0 +1,1 @@
+"""The Bi-LSTM-CRF backend, after Han et al., in plain NumPy."""

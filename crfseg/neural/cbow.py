@@ -1,0 +1,102 @@
+"""Han et al.'s pre-training, equations 1 and 2: predict a character from its neighbours.
+
+The context is the ordered concatenation of the neighbours' character and radical vectors. The
+softmax over all characters is estimated from a sample that the whole batch shares.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array
+from ..corpus import Corpus
+from ..errors import InputError
+from ..lexicon import RADICAL_COUNT, usual_forms
+from ..libc import keep_freed_memory
+from ..progress import progress_bar
+from ..stream import BLANK, Stream
+from .dense import softmax_loss
+from .embedding import RowGradient
+from .embedding import embed as look_up
+from .network import Gradients, Parameters
+from .optimiser import Optimiser
+from .settings import Architecture, Schedule
+from .vectors import Vectors
+from .vocabulary import Vocabulary
+
+BATCH, SAMPLES = 1024, 128
+_SCHEDULE = Schedule(table_rate=0.15)
+
+
+def embed(
+    corpus: Corpus,
+    *,
+    size: int = 80,
+    radical_size: int = 20,
+    window: int = 2,
+    epochs: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Vectors:
+    """Learn vectors from punctuated or bare text. A `radical_size` of 0 leaves radicals out."""
+    corpus.require_text()
+    if min(size, window) < 1 or radical_size < 0 or (epochs is not None and epochs <= 0):
+        raise InputError("the size, the window and the epochs must be above 0")
+    keep_freed_memory()
+    stream, rng = Stream(corpus.passages, window), np.random.default_rng(seed)
+    vocabulary = Vocabulary.count(stream, Architecture(radical_size=radical_size, ngram_sizes=()))
+    ids = {
+        name: rows.astype(np.int32)
+        for name, rows in vocabulary.character_ids(stream.source).items()
+    }
+    rows, sizes = vocabulary.rows(), {"characters": size, "radicals": radical_size}
+    parameters = {
+        name: rng.normal(0, 0.1, (rows[name], sizes[name])).astype(np.float32) for name in rows
+    }
+    # The last column of the output matrix is the bias.
+    width = 2 * window * (size + radical_size) + 1
+    parameters["output"] = np.zeros((rows["characters"], width), np.float32)
+    counts = np.bincount(ids["characters"][stream.inside], minlength=rows["characters"]) + 1
+    parameters["output"][:, -1] = np.log(counts / counts.sum())
+    chances = counts**0.75 / (counts**0.75).sum()
+
+    offsets = np.delete(np.arange(-window, window + 1), window)
+    positions = np.flatnonzero(stream.inside).astype(np.int32)
+    per_epoch = math.ceil(corpus.size / BATCH)
+    steps = math.ceil(per_epoch * (epochs or min(max(5_000_000 / corpus.size, 1), 10)))
+    optimiser = Optimiser(_SCHEDULE, {})
+    with progress_bar("embedding", steps, "batch", shown=progress) as advance:
+        for step in range(steps):
+            if step % per_epoch == 0:
+                rng.shuffle(positions)
+            at = positions[step % per_epoch * BATCH :][:BATCH]
+            context = {name: rows[at[:, None] + offsets] for name, rows in ids.items()}
+            sample = rng.choice(len(chances), SAMPLES, p=chances)
+            loss, gradients = sampled_loss(
+                parameters, context, ids["characters"][at], sample, chances
+            )
+            optimiser.update(parameters, gradients, 1.0, step, 1 - step / steps)
+            advance(1, f"loss {loss / len(at):.3f}")
+
+    usual = usual_forms(corpus.passages.codes)
+    forms = np.array([usual.get(key, BLANK) for key in vocabulary.characters.keys.tolist()])
+    radicals = parameters.get("radicals", np.zeros((RADICAL_COUNT + 1, 0), np.float32))
+    return Vectors(vocabulary.characters, forms, parameters["characters"], radicals)
+
+
+def sampled_loss(
+    parameters: Parameters, context: dict[str, Array], targets: Array, sample: Array, chances: Array
+) -> tuple[float, Gradients]:
+    """`context` holds (batch, neighbours) ids for each table; `sample` was drawn by `chances`."""
+    x, backward = look_up([parameters[name] for name in context], list(context.values()))
+    hidden = np.hstack([x.reshape(len(targets), -1), np.ones((len(targets), 1), x.dtype)])
+    right, wrong = parameters["output"][targets], parameters["output"][sample]
+    scores = np.hstack([np.einsum("ij,ij->i", hidden, right)[:, None], hidden @ wrong.T])
+    scores[:, 1:] -= np.log(chances[sample] * len(sample)).astype(x.dtype)
+    scores[:, 1:][targets[:, None] == sample] = -np.inf
+    loss, d_scores = softmax_loss(scores, np.zeros(len(targets), np.intp))
+    d_right, d_wrong = d_scores[:, :1], d_scores[:, 1:]
+    d_hidden = d_right * right + d_wrong @ wrong
+    d_output = np.vstack([d_right * hidden, d_wrong.T @ hidden])
+    gradients: Gradients = dict(zip(context, backward(d_hidden[:, :-1]), strict=True))
+    return loss, gradients | {"output": RowGradient.summed(np.append(targets, sample), d_output)}

@@ -1,0 +1,70 @@
+"""The layers without recurrence. Each returns its output and its backward function."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Array
+
+# From the output's gradient to those of the input, the weights and the bias.
+Backward = Callable[[Array], tuple[Array, Array, Array]]
+
+
+def affine(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
+    """(..., features) to (..., outputs)."""
+    flat = x.reshape(-1, x.shape[-1])
+    y = flat @ weights
+    y += bias
+
+    def backward(d_y: Array) -> tuple[Array, Array, Array]:
+        d_y = d_y.reshape(y.shape)
+        return (d_y @ weights.T).reshape(x.shape), flat.T @ d_y, _column_sums(d_y)
+
+    return y.reshape(*x.shape[:-1], -1), backward
+
+
+def gap_layer(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
+    """A ReLU over the states before and after each gap.
+
+    `x` is (steps, rows, features) and `weights` (2, features, outputs).
+    """
+    rows, flat = x.shape[1], x.reshape(-1, x.shape[2])
+    y, affine_backward = affine(flat, weights[0], bias)
+    y[:-rows] += flat[rows:] @ weights[1]
+    np.maximum(y, 0, out=y)
+
+    def backward(d_y: Array) -> tuple[Array, Array, Array]:
+        d_y = d_y.reshape(y.shape) * (y > 0)
+        d_x, d_before, d_bias = affine_backward(d_y)
+        d_x[rows:] += d_y[:-rows] @ weights[1].T
+        return d_x.reshape(x.shape), np.stack([d_before, flat[rows:].T @ d_y[:-rows]]), d_bias
+
+    return y.reshape(*x.shape[:2], -1), backward
+
+
+def dropout(x: Array, rate: float, rng: np.random.Generator) -> Callable[[Array], Array]:
+    """Zero a share of `x` in place, and return the function that does the same to a gradient."""
+    if not rate:
+        return lambda d_x: d_x
+    # A random byte a value is several times cheaper than a random float.
+    noise = rng.bit_generator.random_raw(x.size // 8 + 1).view(np.uint8)[: x.size]
+    cut = min(round(rate * 256), 255)
+    mask = (noise >= cut).reshape(x.shape).astype(x.dtype)
+    mask *= 256 / (256 - cut)
+    x *= mask
+    return lambda d_x: np.multiply(d_x, mask, out=d_x)
+
+
+def softmax_loss(scores: Array, targets: Array) -> tuple[float, Array]:
+    """Return the summed cross-entropy and its gradient, which overwrites (n, classes) `scores`."""
+    picked = np.arange(len(targets)), targets
+    scores -= scores.max(axis=1, keepdims=True)
+    gold = scores[picked].sum(dtype=np.float64)
+    totals = np.exp(scores, out=scores).sum(axis=1, keepdims=True)
+    scores /= totals
+    scores[picked] -= 1
+    return float(np.log(totals).sum(dtype=np.float64) - gold), scores
+
+
+def _column_sums(values: Array) -> Array:
+    return np.ones(len(values), values.dtype) @ values

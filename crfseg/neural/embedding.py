@@ -1,0 +1,66 @@
+"""Embedding tables: look-ups, their sparse gradients, and their compact stored form."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, run_starts
+
+
+class RowGradient(NamedTuple):
+    """The gradient of a table, for the few rows that a batch used."""
+
+    rows: Array  # (used,) distinct
+    values: Array  # (used, size)
+
+    @staticmethod
+    def summed(rows: Array, values: Array) -> "RowGradient":
+        """Add up the values of rows that repeat."""
+        order = np.argsort(rows)
+        starts = run_starts(rows[order])
+        counts = np.diff(starts, append=len(rows))
+        sums = values[order[starts]]
+        # Most rows occur once or twice, and reduceat is slow on short runs, so those go by layer.
+        for layer in (1, 2):
+            deeper = np.flatnonzero(counts > layer)
+            sums[deeper] += values[order[starts[deeper] + layer]]
+        if (frequent := np.flatnonzero(counts > 3)).size:
+            ranks = np.arange(len(rows)) - np.repeat(starts, counts)
+            rest = values[order[ranks > 2]]
+            lengths = counts[frequent] - 3
+            sums[frequent] += np.add.reduceat(rest, np.cumsum(lengths) - lengths)
+        return RowGradient(rows[order[starts]], sums)
+
+
+class Quantised(NamedTuple):
+    """A table at one byte a value. Rows are expanded as they are used, so loading is quick."""
+
+    levels: Array  # (rows, size) int8
+    scales: Array  # (rows, 1) float16
+
+    @staticmethod
+    def of(table: Array) -> "Quantised":
+        # Six bits cost no accuracy, and leave the rest for a wheel's compression to remove.
+        scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 31, 1e-4).astype(np.float16)
+        return Quantised(np.round(table / scales).astype(np.int8), scales)
+
+    def take(self, rows: Array, axis: int) -> Array:
+        return self.levels.take(rows, axis) * self.scales.take(rows, axis).astype(np.float32)
+
+    def expand(self) -> Array:
+        return self.take(np.arange(len(self.levels)), 0)
+
+
+def embed(
+    tables: Sequence[Array | Quantised], ids: Sequence[Array]
+) -> tuple[Array, Callable[[Array], list[RowGradient]]]:
+    """Return the rows of several tables side by side, (*ids' shape, summed sizes)."""
+    parts = [table.take(rows, 0) for table, rows in zip(tables, ids, strict=True)]
+    cuts = np.cumsum([part.shape[-1] for part in parts])
+
+    def backward(d_x: Array) -> list[RowGradient]:
+        d_parts = np.split(d_x.reshape(-1, cuts[-1]), cuts[:-1], axis=1)
+        return [RowGradient.summed(r.ravel(), d) for r, d in zip(ids, d_parts, strict=True)]
+
+    return np.concatenate(parts, axis=-1), backward

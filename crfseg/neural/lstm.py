@@ -1,0 +1,212 @@
+"""The LSTM layer of Han et al., equations 3 to 7, with both directions advancing together.
+
+Gates are ordered input, forget, output, candidate. A step holds them as (gate, direction, row,
+unit), so that every element-wise operation runs over contiguous memory.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+
+# Added to the input and forget gates at padding. That empties the cell exactly, so rows of
+# unequal length need no mask, forwards or backwards.
+_SHUT = -1e4
+
+
+class Weights(NamedTuple):
+    inputs: Array  # (directions, features + 1, 4 * units); the last row is the bias
+    recurrent: Array  # (directions, units, 4 * units)
+    peepholes: Array | None = None  # (3, directions, 1, units)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The leading features of the input, given as rows of a table that is already projected."""
+
+    projected: Array  # (4, directions, entries, units)
+    entries: Array  # (steps, rows)
+
+
+def initial_weights(
+    features: int, units: int, directions: int, peepholes: bool, rng: np.random.Generator
+) -> Weights:
+    inputs = rng.normal(0, features**-0.5, (directions, features + 1, 4 * units))
+    inputs[:, -1] = 0
+    inputs[:, -1, units : 2 * units] = 1  # begin by remembering
+    recurrent = rng.normal(0, 0.5 * units**-0.5, (directions, units, 4 * units))
+    return Weights(inputs, recurrent, np.zeros((3, directions, 1, units)) if peepholes else None)
+
+
+class LSTM:
+    """One layer, with its weights laid out for the loop. Make a new one when they change."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self.directions, self.units = weights.recurrent.shape[:2]
+        shut = np.zeros_like(weights.inputs[:, :1])
+        shut[..., : 2 * self.units] = _SHUT
+        self._inputs = self._by_gate(np.concatenate([weights.inputs, shut], axis=1))
+        self._recurrent = self._by_gate(weights.recurrent)
+        self._peepholes = None if weights.peepholes is None else weights.peepholes / 2
+
+    def project(self, vectors: Array) -> Array:
+        """Return the table for a `Lookup`, from (entries, leading features) vectors."""
+        return vectors @ self._inputs[:, :, : vectors.shape[1]]
+
+    def predict(self, x: Array, padding: Array, lookup: Lookup | None = None) -> Array:
+        """(steps, rows, features) to (steps, rows, directions * units), keeping nothing else."""
+        steps, rows = padding.shape
+        cell = np.zeros((self.directions, rows, self.units), x.dtype)
+        gates, squashed = np.empty((4, *cell.shape), x.dtype), np.empty_like(cell)
+        states = np.empty((steps + 1, *cell.shape), x.dtype)
+        reading = self._reader(self._augment(x, padding), lookup)
+        self._run(reading, [gates] * steps, [cell] * (steps + 1), [squashed] * steps, states)
+        return self._merge(states[1:])
+
+    def forward(
+        self, x: Array, padding: Array
+    ) -> tuple[Array, Callable[[Array], tuple[Array, Weights]]]:
+        """As `predict`, with the function that gives the gradients for `x` and the weights."""
+        steps, rows = padding.shape
+        shape = (self.directions, rows, self.units)
+        gates = np.empty((steps, 4, *shape), x.dtype)
+        cells, states, squashed = (np.empty((steps + 1, *shape), x.dtype) for _ in range(3))
+        cells[0] = 0
+        inputs = self._augment(x, padding)
+        self._run(self._reader(inputs, None), gates, cells, squashed, states)
+
+        def backward(d_output: Array) -> tuple[Array, Weights]:
+            d_states = self._split(d_output.reshape(steps, rows, self.directions, self.units))
+            d_gates = self._run_back(d_states, gates, cells, squashed, states)
+            flat = d_gates.reshape(self.directions, steps * rows, -1)
+
+            def outer(values: Array) -> Array:  # (directions, steps, rows, width)
+                return values.reshape(self.directions, steps * rows, -1).swapaxes(1, 2) @ flat
+
+            d_peepholes = None
+            if self._peepholes is not None:
+                seen = (cells[:-1], cells[:-1], cells[1:])
+                sums = [np.einsum("dtru,tdru->du", d_gates[..., g, :], seen[g]) for g in range(3)]
+                d_peepholes = np.stack(sums)[:, :, None]
+            d_inputs = flat @ self.weights.inputs[:, :-1].swapaxes(1, 2)
+            d_x, *reversed_part = d_inputs.reshape(self.directions, *x.shape)
+            for part in reversed_part:
+                d_x += part[::-1]
+            d_recurrent = outer(states[:-1].swapaxes(0, 1))
+            return d_x, Weights(outer(inputs)[:, :-1], d_recurrent, d_peepholes)
+
+        return self._merge(states[1:]), backward
+
+    def _by_gate(self, matrix: Array) -> Array:
+        """Split a matrix by gate. Halving three of them lets one tanh serve the sigmoids too."""
+        split = matrix.reshape(*matrix.shape[:2], 4, self.units).transpose(2, 0, 1, 3).copy()
+        split[:3] /= 2
+        return split
+
+    def _augment(self, x: Array, padding: Array) -> Array:
+        """Return each direction's input in its own order, with a 1 and the padding flag added."""
+        inputs = np.empty((self.directions, *padding.shape, x.shape[2] + 2), x.dtype)
+        inputs[0, ..., :-2], inputs[0, ..., -2], inputs[0, ..., -1] = x, 1, padding
+        inputs[1:] = inputs[0, ::-1]
+        return inputs
+
+    def _reader(self, inputs: Array, lookup: Lookup | None) -> Callable[[int, Array], None]:
+        """Return the function that adds a step's input to its gates."""
+        matrix = self._inputs[:, :, -inputs.shape[3] :]
+        term = np.empty((4, self.directions, inputs.shape[2], self.units), inputs.dtype)
+        if lookup:
+            table = lookup.projected.reshape(-1, self.units)
+            firsts = np.arange(0, len(table), lookup.projected.shape[2]).reshape(4, -1, 1)
+            entries = self._split(np.repeat(lookup.entries[..., None], self.directions, axis=2))
+            rows = entries[:, None] + firsts
+
+        def add_input(step: int, gates: Array) -> None:
+            if lookup:
+                gates += table.take(rows[step], 0, term, "clip")
+            gates += np.matmul(inputs[:, step], matrix, term)
+
+        return add_input
+
+    def _run(
+        self,
+        add_input: Callable[[int, Array], None],
+        all_gates: Sequence[Array] | Array,
+        cells: Sequence[Array] | Array,
+        squashed: Sequence[Array] | Array,
+        states: Array,
+    ) -> None:
+        states[0] = 0
+        peepholes, term, half = self._peepholes, np.empty_like(states[0]), states.dtype.type(0.5)
+
+        def finish_sigmoid(gates: Array) -> None:
+            gates *= half
+            gates += half
+
+        for step, gates in enumerate(all_gates):
+            old, cell = cells[step], cells[step + 1]
+            np.matmul(states[step], self._recurrent, gates)
+            add_input(step, gates)
+            admit, keep, show, candidate = gates
+            if peepholes is None:
+                np.tanh(gates, gates)
+                finish_sigmoid(gates[:3])
+            else:
+                gates[:2] += peepholes[:2] * old
+                finish_sigmoid(np.tanh(gates[:2], gates[:2]))
+                np.tanh(candidate, candidate)
+            np.multiply(keep, old, cell)
+            cell += np.multiply(admit, candidate, term)
+            if peepholes is not None:  # the output gate looks at the new cell
+                show += np.multiply(peepholes[2], cell, term)
+                finish_sigmoid(np.tanh(show, show))
+            np.multiply(show, np.tanh(cell, squashed[step]), states[step + 1])
+
+    def _run_back(
+        self, d_states: Array, all_gates: Array, cells: Array, squashed: Array, states: Array
+    ) -> Array:
+        """Return the gradient before the activations, (directions, steps, rows, 4, units)."""
+        steps, _, directions, rows, units = all_gates.shape
+        d_all = np.empty((directions, steps, rows, 4, units), all_gates.dtype)
+        d_state, d_cell, term = (np.zeros_like(states[0]) for _ in range(3))
+        d_gates, peepholes = np.empty_like(all_gates[0]), self.weights.peepholes
+        d_admit, d_keep, d_show, d_candidate = d_gates
+        recurrent = self.weights.recurrent.swapaxes(1, 2).copy()
+        for step in reversed(range(steps)):
+            gates = all_gates[step]
+            admit, keep, show, candidate = gates
+            d_state += d_states[step]
+            # Each gate's slope first, then times what the gate multiplied.
+            np.square(gates, d_gates)
+            np.subtract(gates[:3], d_gates[:3], d_gates[:3])
+            np.subtract(1, d_candidate, d_candidate)
+            d_show *= squashed[step]
+            d_show *= d_state
+            np.subtract(show, np.multiply(states[step + 1], squashed[step], term), term)
+            term *= d_state
+            d_cell += term
+            if peepholes is not None:
+                d_cell += d_show * peepholes[2]
+            d_admit *= candidate
+            d_keep *= cells[step]
+            d_gates[:2] *= d_cell
+            d_candidate *= admit
+            d_candidate *= d_cell
+            d_cell *= keep
+            if peepholes is not None:
+                d_cell += d_admit * peepholes[0] + d_keep * peepholes[1]
+            d_all[:, step] = d_gates.transpose(1, 2, 0, 3)
+            np.matmul(d_all[:, step].reshape(directions, rows, -1), recurrent, d_state)
+        return d_all
+
+    def _merge(self, states: Array) -> Array:
+        """(steps, directions, rows, units), each direction in its own order, to the output."""
+        parts = [states[:: -1 if d else 1, d] for d in range(self.directions)]
+        return np.concatenate(parts, axis=2)
+
+    def _split(self, values: Array) -> Array:
+        """(steps, rows, directions, ...) to (steps, directions, rows, ...) in their own order."""
+        return np.stack([values[:: -1 if d else 1, :, d] for d in range(self.directions)], axis=1)

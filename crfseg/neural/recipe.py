@@ -1,0 +1,150 @@
+"""The recipes for a network: a new one, or an existing one adapted to more text."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from ..backend import Run
+from ..corpus import Corpus
+from ..index import Index
+from ..labels import find_scheme
+from ..modelfile import State
+from ..stream import Stream
+from .embedding import Quantised
+from .model import NeuralModel
+from .network import initial_parameters
+from .settings import Architecture, Schedule
+from .training import Trainer
+from .vectors import Vectors
+from .vocabulary import MARGIN, Vocabulary
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiLSTMCRF:
+    """A Bi-LSTM-CRF. `embeddings`, from `crfseg.embed`, start its character and radical tables."""
+
+    radicals: bool = True
+    labels: str = "position"
+    architecture: Architecture = field(default_factory=Architecture)
+    schedule: Schedule = field(default_factory=Schedule)
+    embeddings: Vectors | None = None
+
+    def __post_init__(self) -> None:
+        find_scheme(self.labels)
+
+    @staticmethod
+    def paper(*, radicals: bool = True, embeddings: Vectors | None = None) -> "BiLSTMCRF":
+        """The settings of Han et al.'s Table 2. They do not say how the 100 dimensions divide."""
+        architecture = Architecture(
+            character_size=80 if radicals else 100,
+            radical_size=20,
+            ngram_sizes=(),
+            hidden=(100,),
+            peepholes=True,
+            gap_size=0,
+        )
+        schedule = Schedule(
+            epochs=30,
+            batch=50,
+            unit=100,
+            optimiser="sgd",
+            learning_rate=0.01,
+            decay=False,
+            clip=5,
+            dropout=0.5,
+            character_dropout=0,
+            patience=None,
+        )
+        return BiLSTMCRF(
+            radicals=radicals,
+            labels="beo",
+            architecture=architecture,
+            schedule=schedule,
+            embeddings=embeddings,
+        )
+
+    def prepare(self, corpus: Corpus) -> "BiLSTMCRF":
+        return self
+
+    def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
+        stream = Stream(corpus.passages, MARGIN)
+        model = self.untrained(corpus, stream, run.seed)
+        return Trainer(model, corpus, stream, self.schedule, run).train().quantised()
+
+    def untrained(self, corpus: Corpus, stream: Stream, seed: int) -> NeuralModel:
+        architecture, vectors = self._architecture(), self.embeddings
+        vocabulary = Vocabulary.count(stream, architecture)
+        if vectors:
+            vocabulary = replace(
+                vocabulary, characters=_union(vocabulary.characters, vectors.index)
+            )
+        labels, rng = len(find_scheme(self.labels).labels), np.random.default_rng(seed)
+        parameters = initial_parameters(architecture, vocabulary.rows(), labels, rng)
+        if vectors:
+            rows = vocabulary.characters.find(vectors.index.keys)
+            parameters["characters"][rows] = vectors.characters[1:]
+            if vocabulary.radicals and vectors.radicals.size:
+                parameters["radicals"][:] = vectors.radicals
+        typed = any(document.typed for document in corpus.documents)
+        return NeuralModel(vocabulary, parameters, self.labels, typed)
+
+    def settings(self) -> State:
+        return {
+            "backend": NeuralModel.kind,
+            "labels": self.labels,
+            "architecture": asdict(self._architecture()),
+            "schedule": asdict(self.schedule),
+            "embeddings": self.embeddings.digest() if self.embeddings else None,
+        }
+
+    def _architecture(self) -> Architecture:
+        """Pre-trained vectors bring their own sizes."""
+        characters, radicals = self.architecture.character_size, self.architecture.radical_size
+        if self.embeddings:
+            characters = self.embeddings.characters.shape[1]
+            radicals = self.embeddings.radicals.shape[1] or radicals
+        radicals *= self.radicals
+        return replace(self.architecture, character_size=characters, radical_size=radicals)
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """Goes on training a network. The starting point is one of the candidates for the best."""
+
+    SCHEDULE: ClassVar[Schedule] = Schedule(
+        epochs=8, batch=16, learning_rate=5e-4, table_rate=0.02, dropout=0.2, ngram_dropout=0.2
+    )
+    base: NeuralModel
+    schedule: Schedule
+
+    def prepare(self, corpus: Corpus) -> "Adaptation":
+        return self
+
+    def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
+        stream, old = Stream(corpus.passages, MARGIN), self.base.vocabulary
+        characters = _union(old.characters, Index.of(stream.folded, min_count=2))
+        parameters = {
+            name: values.expand() if isinstance(values, Quantised) else values.copy()
+            for name, values in self.base.parameters.items()
+        }
+        # A new character starts from the row for unknown ones, which is how it was read before.
+        parameters["characters"] = parameters["characters"][
+            np.append(0, old.characters.find(characters.keys))
+        ]
+        typed = self.base.typed or any(document.typed for document in corpus.documents)
+        model = NeuralModel(
+            replace(old, characters=characters), parameters, self.base.labels, typed
+        )
+        return Trainer(model, corpus, stream, self.schedule, run).train().quantised()
+
+    def settings(self) -> State:
+        return {
+            "backend": NeuralModel.kind,
+            "labels": self.base.labels,
+            "schedule": asdict(self.schedule),
+        }
+
+
+def _union(first: Index, second: Index) -> Index:
+    return Index.of(np.concatenate([first.keys, second.keys]))

@@ -1,0 +1,65 @@
+"""Pre-trained character and radical vectors."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import modelfile
+from ..arrays import Array, to_codes, to_string
+from ..errors import InputError
+from ..files import PathLike, replacing
+from ..index import Index
+from ..lexicon import fold, radicals
+from ..stream import BLANK
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vectors:
+    index: Index  # of folded characters
+    forms: Array  # (characters,) the form in which the corpus mostly wrote each
+    characters: Array  # (characters + 1, size); row 0 is for unknown ones
+    radicals: Array  # (215, size), where the size may be 0
+
+    @staticmethod
+    def load(path: PathLike) -> "Vectors":
+        def build(state: modelfile.State) -> Vectors:
+            index = Index(state["keys"])
+            return Vectors(index, state["forms"], state["characters"], state["radicals"])
+
+        return modelfile.read(path, "vectors", build)
+
+    def save(self, path: PathLike) -> None:
+        tables = {"characters": self.characters, "radicals": self.radicals}
+        modelfile.write(path, "vectors", {"keys": self.index.keys, "forms": self.forms} | tables)
+
+    def export(self, path: PathLike) -> None:
+        """Write word2vec's text format, with each character's vector and its radical's joined."""
+        forms = self.forms[self.forms != BLANK]
+        vectors = self.joined(forms)
+        with replacing(path) as file:
+            file.write(f"{len(forms)} {vectors.shape[1]}\n".encode())
+            for form, vector in zip(to_string(forms), vectors.tolist(), strict=True):
+                file.write(f"{form} {' '.join(f'{value:.5f}' for value in vector)}\n".encode())
+
+    def neighbours(self, character: str, count: int = 10) -> list[tuple[str, float]]:
+        """Return the nearest characters with their cosines."""
+        code = to_codes(character)
+        if len(code) != 1 or not self.index.find(fold(code)).all():
+            raise InputError(f"there is no vector for {character!r}")
+        forms = self.forms[(self.forms != BLANK) & (self.index.keys != fold(code))]
+        vectors = self.joined(np.append(code, forms))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        cosines = vectors[1:] @ vectors[0]
+        return [(chr(forms[i]), float(cosines[i])) for i in np.argsort(-cosines)[:count]]
+
+    def joined(self, codes: Array) -> Array:
+        own = self.characters[self.index.find(fold(codes))]
+        return np.hstack([own, self.radicals[radicals(codes)]])
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.characters.tobytes()).hexdigest()[:16]
+
+    def __repr__(self) -> str:
+        sizes = f"{self.characters.shape[1]} + {self.radicals.shape[1]}"
+        return f"<Vectors of {np.count_nonzero(self.forms):,} characters, {sizes} dimensions>"
