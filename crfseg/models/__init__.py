@@ -1,0 +1,67 @@
+"""The bundled models, and the shortcuts that use them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from .. import modelfile
+from ..corpus import Corpus
+from ..errors import ModelError
+from ..files import PathLike
+from ..modelfile import State
+from ..scoring import Score
+from ..segmenter import Segmenter
+
+if TYPE_CHECKING:
+    from ..features import Feature
+
+BUNDLED = ("fast",)
+ModelLike = Segmenter | PathLike | None
+
+
+def load(model: ModelLike = None, *, extractors: Sequence["Feature"] = ()) -> Segmenter:
+    """Load a bundled model by name, or a model file. Without either, the best bundled one.
+
+    A model that was trained with your own extractors needs them again in `extractors`.
+    """
+    if isinstance(model, Segmenter):
+        return model
+    if model is None or model in BUNDLED:
+        return _bundled(model or BUNDLED[0])
+    return Segmenter.read(_locate(model), extractors)
+
+
+def read_card(model: PathLike) -> State:
+    """Return a model's card, even if the model needs extractors that are not at hand."""
+    return modelfile.read(_locate(model), "model", lambda state: state["card"])
+
+
+@overload
+def punctuate(text: str, model: ModelLike = None, **options: Any) -> str: ...
+@overload
+def punctuate(text: Iterable[str], model: ModelLike = None, **options: Any) -> list[str]: ...
+def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
+    """Return a string with its marks, or a list of them. The keywords are those of `Options`."""
+    result = load(model).segment(text, **options)
+    return [each.text for each in result] if isinstance(result, list) else result.text
+
+
+def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:
+    """Score a model on a punctuated corpus."""
+    return load(model).evaluate(corpus, **options)
+
+
+@cache
+def _bundled(name: str) -> Segmenter:
+    return Segmenter.read(_locate(name))
+
+
+def _locate(model: PathLike) -> Path:
+    if model in BUNDLED:
+        return Path(__file__).with_name(f"{model}.npz")
+    if not Path(model).is_file():
+        raise ModelError(
+            f"{model} is neither a model file nor a bundled model ({', '.join(BUNDLED)})"
+        )
+    return Path(model)

@@ -1,0 +1,66 @@
+"""The result of punctuating one text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array
+from .characters import MARKS, SENTENCE_ENDS
+from .text import Text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """`marks` and `probabilities` have one entry for the gap after each character.
+
+    A mark is 0 for none, or one plus its index in `crfseg.MARKS`. A gap that already had a mark, or
+    ends a passage, has probability 1; the other gaps of a passage that was left alone have 0.
+    """
+
+    parsed: Text
+    marks: Array
+    probabilities: Array
+
+    @property
+    def source(self) -> str:
+        return self.parsed.source
+
+    @cached_property
+    def text(self) -> str:
+        """The source with its marks."""
+        return self.parsed.render(self.marks)
+
+    @property
+    def breaks(self) -> list[int]:
+        """The offset in `source` of every break, old or new: where its mark is or goes."""
+        return np.sort(self.parsed.slots[self.marks > 0]).tolist()
+
+    @property
+    def changes(self) -> list[tuple[int, str, float]]:
+        """For each mark that the model wrote: its offset in `source`, itself, its probability."""
+        at = np.flatnonzero(self.marks != self.parsed.passages.marks)
+        at = at[np.argsort(self.parsed.slots[at])]
+        marks = (MARKS[mark - 1] for mark in self.marks[at].tolist())
+        offsets, chances = self.parsed.slots[at].tolist(), self.probabilities[at].tolist()
+        return list(zip(offsets, marks, chances, strict=True))
+
+    @property
+    def sentences(self) -> list[str]:
+        """The punctuated text, cut after 。？！ and at the end of each passage."""
+        return self._cut(np.isin(self.marks, SENTENCE_ENDS))
+
+    @property
+    def clauses(self) -> list[str]:
+        """The punctuated text, cut at every break."""
+        return self._cut(self.marks > 0)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Segmentation({self.text[:60] + '…' * (len(self.text) > 60)!r})"
+
+    def _cut(self, ends: Array) -> list[str]:
+        ends[self.parsed.passages.lasts] = True
+        return self.parsed.pieces(self.marks, ends)

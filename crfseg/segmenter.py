@@ -1,0 +1,160 @@
+"""A Segmenter: a trained model, with all that it takes to punctuate, score and save."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from . import modelfile
+from .arrays import Array, to_bounds
+from .backend import Model, Prediction
+from .calibration import Calibration
+from .corpus import Corpus
+from .decoding import Decoder
+from .errors import InputError, ModelError
+from .files import PathLike
+from .libc import keep_freed_memory
+from .modelfile import State
+from .options import Options
+from .passages import Passages
+from .scoring import Score, scored_gaps
+from .segmentation import Segmentation
+from .text import Text
+
+if TYPE_CHECKING:
+    from .features import Feature
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmenter:
+    """Get one from `crfseg.load` or `crfseg.train`. The methods take the keywords of `Options`."""
+
+    model: Model
+    card: State = field(default_factory=dict)  # its settings, data, licence and scores
+    calibration: Calibration | None = None
+
+    @overload
+    def segment(self, text: str, **options: Any) -> Segmentation: ...
+    @overload
+    def segment(self, text: Iterable[str], **options: Any) -> list[Segmentation]: ...
+    def segment(self, text: Any, **options: Any) -> Any:
+        """Punctuate a string, or many in one batch. A line is a paragraph."""
+        if isinstance(text, str):
+            return self.segment([text], **options)[0]
+        settings = Options(**options)
+        texts = [Text.parse(_require_string(source)) for source in text]
+        if settings.existing == "replace":
+            texts = [Text.parse(parsed.without_marks()) for parsed in texts]
+        return self.segment_parsed(texts, settings)
+
+    def segment_parsed(self, texts: Sequence[Text], options: Options) -> list[Segmentation]:
+        decoder = self._decoder(options)
+        if not texts:
+            return []
+        passages = Passages.join([text.passages for text in texts])
+        marks, chances = decoder.punctuate(passages, np.concatenate([t.sealed for t in texts]))
+        if options.existing == "retype":
+            marks = decoder.retype(replace(passages, marks=marks))
+        spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
+        return [
+            Segmentation(t, marks[a:b], chances[a:b])
+            for t, (a, b) in zip(texts, spans, strict=True)
+        ]
+
+    def evaluate(self, corpus: Corpus, **options: Any) -> Score:
+        """Strip the corpus to its characters, punctuate those, and compare."""
+        corpus.require_marks()
+        for name in self.card.get("trained_on", []):
+            if any(document.fields.get("dataset") == name for document in corpus.documents):
+                message = f"this model was trained on most of {name}, so these scores flatter it"
+                warnings.warn(message, stacklevel=2)
+        return Score.compare(corpus, self.predict(corpus, **options)[0])
+
+    def predict(self, corpus: Corpus, **options: Any) -> tuple[Array, Array]:
+        """Return the mark and the probability for each gap of the corpus, whose own are hidden."""
+        decoder = self._decoder(Options(**options))
+        return decoder.punctuate(corpus.passages.bare(), np.zeros(corpus.size, bool))
+
+    def calibrated(self, *held_out: Corpus) -> "Segmenter":
+        """Return it calibrated on text that it was not trained on.
+
+        With several corpora, `precision=` picks a threshold that reached it on every one.
+        """
+        raw, sets = replace(self, calibration=None), []
+        for corpus in held_out:
+            corpus.require_marks()
+            # No gap reaches this threshold, so that no probability rests on an earlier mark.
+            chances, scored = (
+                raw.predict(corpus, threshold=1, marks="breaks")[1],
+                scored_gaps(corpus),
+            )
+            sets.append((chances[scored], corpus.passages.marks[scored] > 0))
+        return replace(self, calibration=Calibration.fit(sets))
+
+    def threshold(self, options: Options) -> float:
+        if options.precision is None:
+            return options.threshold or DEFAULT_THRESHOLD
+        if self.calibration is None:
+            raise InputError(
+                "this model has no held-out scores to pick a precision from: give a threshold"
+            )
+        return self.calibration.threshold_for(options.precision)
+
+    def save(self, path: PathLike) -> None:
+        modelfile.write(path, "model", self._state())
+
+    @staticmethod
+    def read(path: PathLike, extractors: Sequence["Feature"] = ()) -> "Segmenter":
+        def build(state: State) -> Segmenter:
+            calibration = Calibration(**state["calibration"]) if state["calibration"] else None
+            return Segmenter(
+                _restore(state["backend"], state["model"], extractors), state["card"], calibration
+            )
+
+        return modelfile.read(path, "model", build)
+
+    def digest(self) -> str:
+        """Identify the weights, so that a file is redone when its model has changed."""
+        return modelfile.digest(self._state())
+
+    def __repr__(self) -> str:
+        return f"<Segmenter {self.card.get('name', self.model.kind)}>"
+
+    def _state(self) -> State:
+        calibration = vars(self.calibration) if self.calibration else None
+        model = {"backend": self.model.kind, "model": self.model.state()}
+        return model | {"card": self.card, "calibration": calibration}
+
+    def _decoder(self, options: Options) -> Decoder:
+        keep_freed_memory()
+        return Decoder(self._predict, self.threshold(options), options.marks == "typed")
+
+    def _predict(self, passages: Passages) -> Prediction:
+        prediction = self.model.predict(passages)
+        if self.calibration is None:
+            return prediction
+        return replace(prediction, probabilities=self.calibration.apply(prediction.probabilities))
+
+
+def _restore(backend: str, state: State, extractors: Sequence["Feature"]) -> Model:
+    # Each backend is imported only when it is needed: start-up counts.
+    if backend == "crf":
+        from .crf.model import CRFModel
+
+        return CRFModel.from_state(state, extractors)
+    if backend == "lstm":
+        from .neural.model import NeuralModel
+
+        return NeuralModel.from_state(state)
+    raise ModelError(f"the model uses the backend {backend}: upgrade crfseg to load it")
+
+
+def _require_string(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"a text must be a string, not {type(text).__name__}")
+    return text
