@@ -1,0 +1,1 @@
+"""Comparing recipes on the same splits of a corpus."""

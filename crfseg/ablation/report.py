@@ -1,0 +1,150 @@
+"""The report of a study, as a table in several formats."""
+
+import csv
+import html
+import io
+import json
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..files import PathLike
+from ..options import REPORT_FORMATS, require_choice
+from .results import MEASURES, ArmResult
+
+
+@dataclass(frozen=True, repr=False)
+class Ablation:
+    """`report["name"]` is one arm's result. It shows itself as a table in a notebook."""
+
+    arms: list[ArmResult]
+    corpus: dict[str, Any]
+    signature: dict[str, Any]
+
+    def __getitem__(self, name: str) -> ArmResult:
+        return {arm.name: arm for arm in self.arms}[name]
+
+    def format(self, style: str = "text") -> str:
+        """Return the report as text, markdown, csv or json."""
+        require_choice("format", style, REPORT_FORMATS)
+        return getattr(self, f"_as_{style}")()
+
+    def plot(self, path: PathLike) -> None:
+        """Save the paper's curves for a sweep of windows, or else each arm's scores."""
+        from .plot import save_plot
+
+        save_plot(self.arms, path)
+
+    def __repr__(self) -> str:
+        return self.format()
+
+    def _repr_html_(self) -> str:
+        header, *rows = self._cells()
+
+        def row(tag: str, cells: list[str]) -> str:
+            return (
+                "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+            )
+
+        body = "".join(row("td", cells) for cells in rows)
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self._notes())
+        table = f"<thead>{row('th', header)}</thead><tbody>{body}</tbody>"
+        return f'<table class="tex2jax_ignore mathjax_ignore">{table}</table>{notes}'
+
+    def _as_text(self) -> str:
+        rows = self._cells()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join([*lines, "", *self._notes()]) + "\n"
+
+    def _as_markdown(self) -> str:
+        header, *rows = ([_escape_markdown(cell) for cell in row] for row in self._cells())
+        lines = [f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]]
+        return "\n".join(lines) + "\n\n" + "\n\n".join(self._notes()) + "\n"
+
+    def _as_csv(self) -> str:
+        rows = []
+        for arm in self.arms:
+            row = {
+                k: v for k, v in asdict(arm).items() if k not in ("interval", "splits", "series")
+            }
+            row["low"], row["high"] = arm.interval or (None, None)
+            row |= {"coverage": _coverage(arm), "signature": self._signature()}
+            row["flags"] = arm.flags and f"crfseg train {arm.flags}"
+            rows.append({name: _for_spreadsheet(value) for name, value in row.items()})
+        out = io.StringIO()
+        writer = csv.DictWriter(out, rows[0], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+        return out.getvalue()
+
+    def _as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"
+
+    def _cells(self) -> list[list[str]]:
+        numbers = {arm.name: str(number) for number, arm in enumerate(self.arms, 1)}
+        rows = [
+            [
+                "#",
+                "arm",
+                "precision",
+                "recall",
+                "F1",
+                "accuracy",
+                "base",
+                "F1 difference [95%]",
+                "seconds",
+                "coverage",
+            ]
+        ]
+        for arm in self.arms:
+            spreads = (getattr(arm, f"{measure}_sd") for measure in MEASURES)
+            scores = [
+                f"{getattr(arm, measure):.3f}" + ("" if sd is None else f" ±{sd:.3f}")
+                for measure, sd in zip(MEASURES, spreads, strict=True)
+            ]
+            difference = (
+                "{:+.3f} [{:+.3f}, {:+.3f}]".format(arm.difference, *arm.interval)
+                if arm.interval and arm.difference is not None
+                else ""
+            )
+            base = numbers.get(arm.base or "", "")
+            rows.append(
+                [
+                    numbers[arm.name],
+                    arm.name,
+                    *scores,
+                    base,
+                    difference,
+                    f"{arm.seconds:.1f}",
+                    _coverage(arm),
+                ]
+            )
+        return rows if any(arm.coverage for arm in self.arms) else [row[:-1] for row in rows]
+
+    def _notes(self) -> list[str]:
+        corpus, share = self.corpus, round(100 * self.signature["train_share"])
+        return [
+            f"{corpus['count']:,} {corpus['unit']}, {corpus['characters']:,} characters. "
+            f"Mean ± standard deviation over {self.signature['repeats']} random "
+            f"{share}/{100 - share} splits; paired bootstrap over {corpus['unit']}.",
+            f"Signature: {self._signature()}",
+        ]
+
+    def _signature(self) -> str:
+        return "|".join(f"{name}:{value}" for name, value in self.signature.items())
+
+
+def _coverage(arm: ArmResult) -> str:
+    return ", ".join(f"{name} {share:.1%}" for name, share in arm.coverage.items())
+
+
+def _escape_markdown(cell: str) -> str:
+    return re.sub(r"([\\|*_`<>&~$]|(?<=\])\()", r"\\\1", " ".join(cell.split()))
+
+
+def _for_spreadsheet(value: Any) -> Any:
+    """A spreadsheet would run a name such as "+rhyme" as a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return round(value, 6) if isinstance(value, float) else value

@@ -1,0 +1,140 @@
+"""Running every arm of a study on every split."""
+
+import hashlib
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from .. import modelfile
+from ..backend import Recipe, Run
+from ..corpus import Corpus
+from ..crf.recipe import CRF
+from ..errors import InputError, ModelError
+from ..features import Features
+from ..files import PathLike
+from ..options import Options
+from ..progress import progress_bar
+from ..scoring import Score
+from ..segmenter import Segmenter
+from ..stream import Stream
+from ..version import VERSION
+from ..workers import run_tasks
+from .arms import Arm
+from .report import Ablation
+from .results import Trial, summarise
+
+# With fewer documents than this, paragraphs are dealt out instead.
+FEWEST_DOCUMENTS = 10
+# F1 peaks near here, so a small bias in an arm's probabilities hardly moves it.
+THRESHOLD = 0.4
+
+
+def ablate(
+    corpus: Corpus,
+    arms: Mapping[str, Recipe | Arm],
+    *,
+    repeats: int = 3,
+    train_share: float = 0.7,
+    longer_than: int = 30,
+    threshold: float = THRESHOLD,
+    seed: int = 0,
+    jobs: int | None = None,
+    checkpoints: PathLike | None = None,
+    progress: bool = False,
+) -> Ablation:
+    """Train and score each arm on the same random splits, by document.
+
+    A plain recipe is compared with the first arm; an `Arm` names its own base. With a folder for
+    `checkpoints`, an interrupted study goes on from its finished runs. `jobs` changes no score.
+    """
+    if not arms or repeats < 1 or not 0 < train_share < 1:
+        raise InputError("a study needs an arm, a split, and a training share between 0 and 1")
+    Options(threshold=threshold)  # refused now, not after the first run
+    corpus.require_marks()
+    unit = "documents" if len(corpus) >= FEWEST_DOCUMENTS else "paragraphs"
+    kept = corpus if unit == "documents" else corpus.by_passage()
+    kept = kept.take(kept.lengths > longer_than)
+    if not 0 < round(train_share * len(kept)) < len(kept):
+        raise InputError(f"too few {unit} of over {longer_than} characters to split: {len(kept)}")
+    first = next(iter(arms))
+    named = {
+        name: arm if isinstance(arm, Arm) else Arm(arm, base=None if name == first else first)
+        for name, arm in arms.items()
+    }
+    if unknown := {arm.base for arm in named.values()} - {None, *named}:
+        raise InputError(f"there is no arm {unknown.pop()} to compare with")
+    settings = {"train_share": train_share, "longer_than": longer_than, "threshold": threshold}
+    shared = {"corpus": kept.digest(), **settings, "seed": seed, "version": VERSION}
+    recipes = {name: arm.recipe.settings() for name, arm in named.items()}
+    signature = shared | {"repeats": repeats, "arms": _digest(recipes)}
+
+    prepared = {name: arm.recipe.prepare(corpus) for name, arm in named.items()}
+    study = _Study(kept, prepared, train_share, threshold, seed)
+    paths = {
+        (name, split): Path(checkpoints or "", f"{_digest([shared, name, recipe, split])}.npz")
+        for name, recipe in recipes.items()
+        for split in range(repeats)
+    }
+    trials = {
+        task: trial for task, path in paths.items() if checkpoints and (trial := _finished(path))
+    }
+    # Later arms tend to be heavier, and should not be left to run alone at the end.
+    waiting = [task for task in reversed(paths) if task not in trials]
+    with progress_bar("ablation", len(paths), "run", shown=progress, done=len(trials)) as advance:
+        for task, trial in run_tasks(_Study.try_arm, study, waiting, jobs=jobs):
+            trials[task] = trial
+            if checkpoints:
+                paths[task].parent.mkdir(parents=True, exist_ok=True)
+                modelfile.write(paths[task], "trial", asdict(trial))
+            advance(1)
+    for path in paths.values() if checkpoints else ():
+        path.unlink(missing_ok=True)
+
+    by_arm = {name: [trials[name, split] for split in range(repeats)] for name in named}
+    coverage = {name: _coverage(arm.recipe, kept) for name, arm in named.items()}
+    size = {"unit": unit, "count": len(kept), "characters": kept.size}
+    return Ablation(summarise(named, by_arm, coverage, len(kept), seed), size, signature)
+
+
+@dataclass(frozen=True)
+class _Study:
+    corpus: Corpus
+    recipes: dict[str, Recipe]
+    train_share: float
+    threshold: float
+    seed: int
+
+    def try_arm(self, task: tuple[str, int]) -> Trial:
+        name, split = task
+        began = time.perf_counter()
+        sides = self.corpus.deal(self.train_share, seed=[self.seed, split])
+        training, test = map(self.corpus.take, sides)
+        training.require_marks()
+        # With one thread, sums come out the same in a worker and in the main process.
+        with threadpool_limits(1):
+            model = self.recipes[name].fit(training, Run(seed=self.seed + split, marks=False))
+            marks, _ = Segmenter(model).predict(test, marks="breaks", threshold=self.threshold)
+        return Trial(sides[1], Score.compare(test, marks).breaks, time.perf_counter() - began)
+
+
+def _finished(path: Path) -> Trial | None:
+    try:
+        return modelfile.read(path, "trial", lambda state: Trial(**state))
+    except (OSError, ModelError):
+        return None
+
+
+def _coverage(recipe: Recipe, corpus: Corpus) -> dict[str, float]:
+    if not isinstance(recipe, CRF):
+        return {}
+    stream = Stream(corpus.passages, 1)
+    shares = {part.name: part.coverage(stream) for part in Features([recipe.features]).parts}
+    return {name.lower(): share for name, share in shares.items() if share is not None}
+
+
+def _digest(settings: object) -> str:
+    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Punctuating files and folders."""

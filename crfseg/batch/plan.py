@@ -1,0 +1,49 @@
+"""Which file goes where."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import is_same
+from ..formats.folders import Found, require_present, walk
+
+
+def plan(paths: Sequence[Path], output: Path, *, into_folder: bool) -> Iterator[tuple[Found, Path]]:
+    """Return each input with its output. All that could overwrite an input is refused first.
+
+    One folder is mirrored into `output`. Several paths each keep their own name within it.
+    """
+    for path in paths:
+        require_present(path)
+    if len(paths) == 1 and (paths[0].is_dir() or not (into_folder or output.is_dir())):
+        roots = {output: paths[0]}
+    else:
+        roots = {}
+        for path in paths:
+            target = output / (path.name if path.name not in ("", "..") else path.resolve().name)
+            if not is_same(roots.setdefault(target, path), path):
+                raise InputError(f"{roots[target]} and {path} would both be written to {target}")
+    if output.exists() and not output.is_dir() and (len(paths) > 1 or paths[0].is_dir()):
+        raise InputError(f"{output} is a file, but several results need a folder")
+    for target in roots:
+        if any(is_same(target, path) for path in paths):
+            raise InputError(f"the output {target} is also an input: name another")
+    return (
+        (found, target / found.path.relative_to(path))
+        for target, path in roots.items()
+        for found in walk(path, leave_out=output)
+    )
+
+
+class Inputs:
+    """Tells whether a path is, or lies in, one of the inputs."""
+
+    def __init__(self, paths: Sequence[Path], output: Path) -> None:
+        self._paths, self._output = {path.resolve() for path in paths}, output.resolve()
+
+    def __contains__(self, target: Path) -> bool:
+        resolved = target.resolve()
+        for folder in (resolved, *resolved.parents):
+            if folder in self._paths or folder == self._output:
+                return folder in self._paths
+        return False

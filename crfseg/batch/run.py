@@ -1,0 +1,178 @@
+"""Punctuating files: what is done already, what may be overwritten, and what went wrong."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from ..errors import CrfsegError, InputError
+from ..files import PathLike, describe, is_same, replacing, require_output
+from ..formats.folders import Found, read_bytes, read_stream
+from ..models import ModelLike, load
+from ..options import Options
+from ..progress import progress_bar
+from ..workers import run_tasks
+from .job import Job
+from .journal import Journal, checksum
+from .plan import Inputs, plan
+
+# Small files are punctuated together, up to this many bytes or files.
+GROUP_BYTES, GROUP_FILES = 600_000, 500
+_NOT_OURS = "{} was edited, or was not written by crfseg: use --force to overwrite it"
+
+
+@dataclass
+class Summary:
+    written: int = 0
+    unchanged: int = 0  # their results were there already
+    skipped: dict[Path, str] = field(default_factory=dict)  # each with its cause
+    failed: dict[Path, str] = field(default_factory=dict)
+
+
+class Item(NamedTuple):
+    source: Path
+    target: Path
+    data: bytes
+    recipe: bytes  # the digest of the source and the settings
+
+
+def punctuate_files(
+    paths: PathLike | Iterable[PathLike],
+    output: PathLike,
+    model: ModelLike = None,
+    *,
+    encoding: str | None = None,
+    force: bool = False,
+    jobs: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Summary:
+    """Punctuate files and folders into `output`. A bad file is reported and stops no other.
+
+    A result that is up to date is left alone, so a killed run can simply be repeated. A file that
+    we did not write, or that was edited since, is overwritten only with `force`; an input, never.
+    """
+    sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    planned = plan(sources, Path(output), into_folder=os.fspath(output).endswith(("/", os.sep)))
+    job = Job(load(model), Options(**options), encoding)
+    job.segmenter.threshold(job.options)  # a precision out of reach is refused before any work
+    with (
+        closing(Journal()) as journal,
+        progress_bar("punctuating", None, " files", shown=progress) as advance,
+    ):
+        run = _Run(job.digest().encode(), journal, Inputs(sources, Path(output)), force)
+        for items, results in run_tasks(
+            _convert, job, run.groups(planned), jobs=jobs, head_start=0.5
+        ):
+            run.store(items, results)
+            advance(len(items))
+    return run.summary
+
+
+def punctuate_stream(
+    file: BinaryIO,
+    output: PathLike | None = None,
+    model: ModelLike = None,
+    *,
+    encoding: str | None = None,
+    force: bool = False,
+    jobs: int | None = None,
+    **options: Any,
+) -> bytes:
+    """Punctuate an open file. Return the result, or write it to `output` and return nothing."""
+    job, name = Job(load(model), Options(**options), encoding), str(getattr(file, "name", "input"))
+    job.segmenter.threshold(job.options)
+    if output:
+        require_output(output, [f"/dev/fd/{file.fileno()}"])
+    try:
+        items = [Item(Path(name), Path(output or ""), read_stream(file), b"from a stream")]
+        [(_, [result])] = run_tasks(_convert, job, [items], jobs=jobs)
+        if isinstance(result, CrfsegError):
+            raise result
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    if not output:
+        return result
+    with closing(Journal()) as journal:
+        run = _Run(b"", journal, Inputs([], Path(output)), force)
+        run.store(items, [result])
+    for cause in run.summary.failed.values():
+        raise InputError(cause)
+    return b""
+
+
+def _convert(job: Job, items: list[Item]) -> list[bytes | CrfsegError]:
+    return job.convert([(item.source.name, item.data) for item in items])
+
+
+@dataclass
+class _Run:
+    settings: bytes
+    journal: Journal
+    inputs: Inputs
+    force: bool
+    summary: Summary = field(default_factory=Summary)
+
+    def groups(self, planned: Iterable[tuple[Found, Path]]) -> Iterator[list[Item]]:
+        items, size = [], 0
+        for found, target in planned:
+            if found.skipped:
+                self.summary.skipped[found.path] = found.skipped
+            elif found.failed:
+                self.summary.failed[found.path] = found.failed
+            elif item := self._pending(found.path, target):
+                items.append(item)
+                size += len(item.data)
+                if size >= GROUP_BYTES or len(items) >= GROUP_FILES:
+                    yield items
+                    items, size = [], 0
+        if items:
+            yield items
+
+    def store(self, items: list[Item], results: list[bytes | CrfsegError]) -> None:
+        ready = []
+        for item, result in zip(items, results, strict=True):
+            try:
+                if isinstance(result, CrfsegError):
+                    raise result
+                ready.append((item, result, self._must_write(item.target, result)))
+            except (CrfsegError, OSError) as error:
+                self.summary.failed[item.source] = describe(error)
+        self.journal.record((item.target, result, item.recipe) for item, result, _ in ready)
+        for item, result, must_write in ready:
+            try:
+                if must_write:
+                    item.target.parent.mkdir(parents=True, exist_ok=True)
+                    with replacing(item.target) as file:
+                        file.write(result)
+                self.summary.written += must_write
+                self.summary.unchanged += not must_write
+            except OSError as error:
+                self.summary.failed[item.source] = f"cannot write {item.target}: {describe(error)}"
+
+    def _pending(self, source: Path, target: Path) -> Item | None:
+        """Read a source, unless its result is up to date or it fails."""
+        try:
+            data = read_bytes(source)
+            recipe = checksum(self.settings + checksum(data))
+            if target.is_file():
+                if is_same(source, target) or target in self.inputs:
+                    raise InputError(f"its output {target} is also an input")
+                if self.journal.recipe_of(target, target.read_bytes()) == recipe:
+                    self.summary.unchanged += 1
+                    return None
+            return Item(source, target, data, recipe)
+        except (InputError, OSError) as error:
+            self.summary.failed[source] = describe(error)
+            return None
+
+    def _must_write(self, target: Path, result: bytes) -> bool:
+        """Asked at the last moment, since the user may be editing while we run."""
+        if not target.is_file():
+            return True
+        old = target.read_bytes()
+        if old not in (result, b"") and not self.force and not self.journal.recipe_of(target, old):
+            raise InputError(_NOT_OURS.format(target))
+        return old != result
