@@ -1,0 +1,59 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import CrfsegError
+from ..options import EXISTING_CHOICES, MARK_CHOICES
+from .output import emit, note
+from .shared import PATH, encoding_option, jobs_option, model_options
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option(
+    "--output", "-o", metavar="OUT", help="The file to write, or the folder to mirror into."
+)
+@model_options
+@click.option(
+    "--marks",
+    type=click.Choice(MARK_CHOICES),
+    default="typed",
+    help="breaks writes 。 for every break.",
+)
+@click.option(
+    "--existing",
+    type=click.Choice(EXISTING_CHOICES),
+    default="keep",
+    help="Marks already there: keep them, retype each 。, or replace them all.",
+)
+@encoding_option
+@click.option("--force", is_flag=True, help="Overwrite files that were edited or are not ours.")
+@jobs_option
+def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **arguments: Any) -> int:
+    """Punctuate files, folders or standard input."""
+    from ..batch.run import punctuate_files, punctuate_stream
+
+    sources = [path for path in paths if str(path) != "-"]
+    if sources and len(sources) < len(paths):
+        raise click.UsageError("standard input cannot be mixed with paths")
+    output = None if output == "-" else output
+    if not sources:
+        emit(punctuate_stream(sys.stdin.buffer, output, force=force, **arguments))
+        return 0
+    if output is None:
+        if len(sources) > 1 or sources[0].is_dir():
+            raise click.UsageError("a folder or several files need an output folder: add -o OUT")
+        with sources[0].open("rb") as file:
+            emit(punctuate_stream(file, **arguments))
+        return 0
+    summary = punctuate_files(sources, output, force=force, progress=True, **arguments)
+    if len(sources) == 1 and sources[0] in summary.failed:
+        raise CrfsegError(f"{sources[0]}: {summary.failed[sources[0]]}")
+    for verdict, causes in (("skipped", summary.skipped), ("failed", summary.failed)):
+        for path, cause in sorted(causes.items()):
+            note(f"{verdict}: {path}: {cause}")
+    counts = f"{len(summary.skipped)} skipped, {len(summary.failed)} failed"
+    note(f"{summary.written} written, {summary.unchanged} already up to date, {counts}")
+    return 1 if summary.failed else 0

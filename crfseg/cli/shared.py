@@ -1,0 +1,137 @@
+"""The options that several commands share, and the objects that they stand for."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..options import LABEL_CHOICES
+
+if TYPE_CHECKING:
+    from ..ablation.arms import Flags
+    from ..corpus import Corpus
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+PATH = click.Path(path_type=Path, readable=False)
+LABELS = click.Choice(LABEL_CHOICES)
+FEATURES = {
+    "bigrams": "Pairs of neighbouring characters.",
+    "pmi": "Their pointwise mutual information.",
+    "guangyun": "Initial, rhyme, tone and fanqie in the Guangyun.",
+    "pingshuiyun": "Rhyme group and tone in the Pingshuiyun.",
+    "radicals": "Kangxi radicals.",
+    "words": "Reign, place and office names.",
+    "statistics": "How often each n-gram has a break beside it.",
+}
+
+
+def stack(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+encoding_option = click.option("--encoding", help="The input's encoding.  [default: detected]")
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1), help="Cores to use.  [default: all]"
+)
+seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+model_options = stack(
+    click.option("--model", "-m", metavar="NAME_OR_FILE", help="A bundled model or a model file."),
+    click.option(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="Mark a gap from this probability.  [default: 0.5]",
+    ),
+    click.option(
+        "--precision",
+        type=float,
+        metavar="P",
+        help="Use the threshold that gave this precision on held-out text.",
+    ),
+)
+corpus_options = stack(
+    click.option("--where", multiple=True, metavar="FIELD=VALUE", help="Use only such records."),
+    encoding_option,
+)
+feature_options = stack(
+    *(
+        click.option(f"--{name}", is_flag=True, default=None, help=text)
+        for name, text in FEATURES.items()
+    ),
+    click.option(
+        "--word-list",
+        type=PATH,
+        multiple=True,
+        help="Words from a list, a TSV or CBDB's SQLite file.",
+    ),
+    click.option("--dynasty", help="The period to take from --word-list."),
+    click.option(
+        "--statistics-from",
+        type=PATH,
+        multiple=True,
+        help="Count break statistics on this corpus too.",
+    ),
+)
+solver_options = stack(
+    click.option("--second-level", is_flag=True, help="Add a CRF that corrects the first."),
+    click.option(
+        "--algorithm",
+        type=click.Choice(["l2sgd", "lbfgs"]),
+        help="CRFsuite's trainer.  [default: l2sgd]",
+    ),
+    click.option("--iterations", type=click.IntRange(1), help="CRFsuite's passes over the corpus."),
+    click.option("--c2", type=float, help="CRFsuite's L2 penalty."),
+)
+
+
+def given(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Return those of the named arguments that the user set."""
+    return {name: arguments[name] for name in names if arguments.get(name) not in (None, ())}
+
+
+def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
+    from ..formats.corpora import read_corpus
+
+    conditions = [condition.partition("=") for condition in arguments["where"]]
+    if not all(field and sign for field, sign, _ in conditions):
+        raise click.UsageError("--where takes FIELD=VALUE, such as dynasty=tang")
+    corpus = read_corpus(*paths, encoding=arguments["encoding"])
+    corpus.require_text()
+    for field, _, value in conditions:
+        corpus = corpus.where(**{field: value})
+    return corpus
+
+
+def flags_from(arguments: dict[str, Any], **fixed: Any) -> "Flags":
+    from ..ablation.arms import Flags
+    from ..crf.suite import Solver
+    from ..formats.corpora import read_corpus
+    from ..formats.word_lists import read_word_list
+
+    lists, others, dynasty = (
+        arguments["word_list"],
+        arguments["statistics_from"],
+        arguments["dynasty"],
+    )
+    if dynasty and not lists:
+        raise click.UsageError("--dynasty selects from a --word-list; for records, use --where")
+    implied = {"words": lists, "statistics": others}
+    sources = [("words", "--word-list", str(path)) for path in lists]
+    sources += [("words", "--dynasty", dynasty)] if dynasty else []
+    sources += [("statistics", "--statistics-from", str(path)) for path in others]
+    return Flags(
+        features=tuple(name for name in FEATURES if arguments[name] or implied.get(name)),
+        word_list=[entry for path in lists for entry in read_word_list(path, dynasty=dynasty)]
+        or None,
+        statistics_from=read_corpus(*others) if others else None,
+        solver=Solver(**given(arguments, "algorithm", "iterations", "c2")),
+        sources=tuple(sources),
+        **given(arguments, "alone", "second_level"),
+        **fixed,
+    )

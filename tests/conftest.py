@@ -1,0 +1,77 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import crfseg
+from crfseg.datasets import SAMPLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+COMMAND = [sys.executable, "-m", "crfseg"]
+TINY = crfseg.BiLSTMCRF(
+    architecture=crfseg.Architecture(
+        character_size=24, radical_size=4, ngram_sizes=(8,), hidden=(24,), gap_size=24
+    ),
+    schedule=crfseg.Schedule(epochs=12, batch=16, unit=32, learning_rate=0.02),
+)
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("CRFSEG_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The benchmark data, which is not part of the project."""
+    folder = Path(os.environ.get("CRFSEG_DATA", Path(__file__).parents[2] / "shared"))
+    if not (folder / "corpora").is_dir():
+        pytest.skip("the benchmark data is not here; CRFSEG_DATA names its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return crfseg.read_corpus(SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def small_crf(sample):
+    return crfseg.train(sample, held_out=0.15)
+
+
+@pytest.fixture(scope="session")
+def small_network(sample):
+    return crfseg.train(sample, TINY, held_out=0.15)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run the command in a scratch folder. It must succeed unless `fails` names a cause."""
+
+    def run(*arguments, stdin="", fails=None):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)], input=data, capture_output=True, cwd=tmp_path
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        if fails is None:
+            assert done.returncode == 0, done.stderr
+        else:
+            assert done.returncode > 0
+            assert len(done.stderr.splitlines()) == 1, done.stderr
+            assert fails in done.stderr
+        return done
+
+    return run
+
+
+def unmarked(text):
+    return text.translate(dict.fromkeys(map(ord, crfseg.MARKS)))

@@ -1,0 +1,171 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from conftest import TINY
+from test_gradients import assert_gradients_match
+from threadpoolctl import threadpool_limits
+
+import crfseg
+from crfseg import modelfile
+from crfseg.arrays import to_codes
+from crfseg.datasets import SAMPLE
+from crfseg.errors import InputError, ModelError, TrainingError
+from crfseg.neural import model, training
+from crfseg.neural.cbow import sampled_loss
+from crfseg.neural.lstm import LSTM, Lookup, initial_weights
+from crfseg.neural.units import to_units
+
+BRIEF = replace(TINY, schedule=replace(TINY.schedule, epochs=2))
+
+
+def test_a_network_learns_breaks_and_marks(small_network):
+    assert small_network.card["scores"]["held-out"]["f1"] > 0.6
+    assert small_network.card["scores"]["held-out"]["typed_f1"] > 0.45
+
+
+def test_cbow_gradients():
+    rng = np.random.default_rng(0)
+    shapes = {"characters": (6, 3), "radicals": (4, 2), "output": (6, 11)}
+    parameters = {name: rng.normal(size=shape) for name, shape in shapes.items()}
+    context = {"characters": rng.integers(6, size=(5, 2)), "radicals": rng.integers(4, size=(5, 2))}
+    given = context, rng.integers(6, size=5), np.array([0, 1, 1, 4]), np.full(6, 1 / 6)
+    assert_gradients_match(
+        lambda: sampled_loss(parameters, *given)[0], parameters, sampled_loss(parameters, *given)[1]
+    )
+
+
+def test_looking_up_projections_equals_computing_them():
+    rng = np.random.default_rng(0)
+    layer, table = LSTM(initial_weights(5, 4, 2, False, rng)), rng.normal(size=(9, 3))
+    entries, rest, padding = (
+        rng.integers(9, size=(6, 3)),
+        rng.normal(size=(6, 3, 2)),
+        rng.random((6, 3)) < 0.2,
+    )
+    expected = layer.predict(np.concatenate([table[entries], rest], axis=2), padding)
+    np.testing.assert_allclose(
+        layer.predict(rest, padding, Lookup(layer.project(table), entries)), expected
+    )
+
+
+def test_windows_agree_with_reading_a_long_line_whole(small_network, sample, monkeypatch):
+    line = "".join(sample.passages.strings())[:3000]
+    in_windows = small_network.segment(line).probabilities
+    monkeypatch.setattr(model, "WINDOW", 10_000)
+    assert abs(in_windows - small_network.segment(line).probabilities).mean() < 0.002
+
+
+def test_an_unseen_character_still_has_its_radical(small_network):
+    ids = small_network.model.vocabulary.character_ids(to_codes("𩇔鱻"))
+    assert ids["characters"].tolist() == [0, 0]
+    assert ids["radicals"].tolist() == [173, 195]
+
+
+def test_threads_change_no_weight(sample):
+    recipe, digests = replace(BRIEF, schedule=replace(BRIEF.schedule, batch=96)), set()
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            digests.add(modelfile.digest(crfseg.train(sample, recipe).model.state()))
+    assert len(digests) == 1
+
+
+def stop_at(monkeypatch, step, action):
+    take_step = training.Trainer.take_step
+
+    def watched(self, *arguments):
+        if self.state.step == step:
+            action(self)
+        take_step(self, *arguments)
+
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training.Trainer, "take_step", watched)
+
+
+def interrupt(_trainer):
+    raise KeyboardInterrupt
+
+
+def test_a_killed_run_goes_on_to_the_same_model(sample, tmp_path, monkeypatch):
+    path = tmp_path / "checkpoint"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_at(patch, 40, interrupt)
+        crfseg.train(sample, BRIEF, checkpoint=path)
+    with pytest.raises(ModelError, match="other settings"):
+        crfseg.train(sample, TINY, checkpoint=path)
+    expected = crfseg.train(sample, BRIEF).digest()
+    stop_at(monkeypatch, 39, interrupt)  # which a run that began again would meet
+    assert crfseg.train(sample, BRIEF, checkpoint=path).digest() == expected
+
+
+def test_nan_stops_the_run_and_the_checkpoint_stays(sample, tmp_path, monkeypatch):
+    path = tmp_path / "checkpoint"
+    stop_at(monkeypatch, 5, lambda trainer: trainer.state.parameters["gap.bias"].fill(np.nan))
+    with pytest.raises(TrainingError, match=r"NaN at batch 6.*last good checkpoint"):
+        crfseg.train(sample, BRIEF, checkpoint=path)
+    saved = modelfile.read(path, "checkpoint", dict)
+    assert saved["step"] == 5
+    assert all(np.isfinite(values).all() for values in saved["parameters"].values())
+
+
+def test_the_papers_units():
+    text = "甲乙丙丁，" * 30 + "戊□□□□□□己，庚□□□□□辛。"
+    units = to_units(crfseg.Corpus.from_texts([text, "天地，玄黃。"]))
+    assert units.lengths.tolist() == [100, 27, 4]
+    assert "戊" not in "".join(units.passages.strings())
+
+
+def test_embed_then_train_the_papers_network(run, tmp_path):
+    done = run("embed", SAMPLE, "-o", "v.npz", "--export", "v.txt", "--neighbours", "三")
+    assert len(set(done.stdout) & set("一二四五六七八九")) >= 3
+    assert run("embed", "v.npz", "--neighbours", "三").stdout == done.stdout
+    header, *rows = (tmp_path / "v.txt").read_text(encoding="utf-8").splitlines()
+    assert header == f"{len(rows)} 100"
+    assert {len(row.split(" ")) for row in rows} == {101}
+
+    done = run(
+        "train",
+        SAMPLE,
+        "--backend",
+        "lstm",
+        "--preset",
+        "paper",
+        "--embeddings",
+        "v.npz",
+        "--epochs",
+        1,
+        "-o",
+        "m.npz",
+    )
+    assert "test" in done.stdout
+    trained, vectors = (
+        crfseg.load(tmp_path / "m.npz").model,
+        crfseg.Vectors.load(tmp_path / "v.npz"),
+    )
+    assert (trained.labels, trained.parameters["lstm0.peepholes"].shape) == ("beo", (3, 2, 1, 100))
+    rows = trained.vocabulary.characters.find(vectors.index.keys)
+    np.testing.assert_allclose(
+        trained.parameters["characters"][rows], vectors.characters[1:], atol=0.05
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.npz", "v.npz", "v.txt"]
+
+
+def test_adaptation_learns_new_characters(small_network):
+    rng = np.random.default_rng(0)
+    lines = [
+        "".join("".join(rng.choice(list("㐀㐁㐂"), rng.integers(1, 8))) + "㐃，" for _ in range(12))
+        for _ in range(150)
+    ]
+    schedule = crfseg.Schedule(epochs=6, batch=8, unit=32)
+    tuned = crfseg.adapt(small_network, crfseg.Corpus.from_texts(lines), schedule=schedule)
+    assert tuned.card["scores"]["held-out, before"]["f1"] < 0.5
+    assert tuned.card["scores"]["held-out"]["f1"] > 0.95
+
+
+def test_adaptation_never_returns_a_worse_model(small_network, small_crf, sample):
+    ruinous = crfseg.Schedule(epochs=1, learning_rate=3, table_rate=30)
+    tuned = crfseg.adapt(small_network, sample, schedule=ruinous)
+    held_out = sample.hold_out(0.15, 0)[1]
+    assert tuned.evaluate(held_out).f1 >= small_network.evaluate(held_out).f1
+    with pytest.raises(InputError, match="only a network"):
+        crfseg.adapt(small_crf, sample)
