@@ -13,18 +13,19 @@ NO_MARK, COMMA, STOP, LIST_COMMA, SEMICOLON, COLON, QUESTION, EXCLAMATION = rang
 SENTENCE_ENDS = (STOP, QUESTION, EXCLAMATION)
 MARK_CODES = to_codes("\0" + MARKS)
 LACUNA = ord("□")
+# A noncharacter that a format reader puts for markup, such as </hi>, that a new mark should follow.
+CLINGING = "\ufdd0"
 
 # The kinds 1 to 7 are the marks themselves.
 (
     CHARACTER,
     TAIL,  # belongs to the character before it
     CLOSER,  # a new mark goes after it
-    MARKUP,  # not part of the text; only format readers assign it
     WORD,  # a letter or digit of another script
     PAUSE,  # stands for a pause, but is none of our marks
     LINE_END,
     OTHER,
-) = range(8, 16)
+) = range(8, 15)
 _UNSEEN = 0
 
 _MARK_FORMS = ["，,﹐︐", "。.．｡﹒︒", "、､﹑︑", "；;﹔︔", "：:﹕︓︰", "？?﹖︖", "！!﹗︕"]
@@ -32,7 +33,7 @@ _HAN = r"[[\p{sc=Han}\p{Co}□■〓○\U00020000-\U0003FFFD]--\p{P}]"
 _PATTERNS = {
     WORD: r"[\p{L}\p{N}]",
     CHARACTER: _HAN,
-    TAIL: r"[\p{Variation_Selector}\p{M}\u200d]",
+    TAIL: r"[\p{Variation_Selector}\p{M}\u200d\ufdd0]",
     CLOSER: r"[\p{Pe}\p{Pf}]",
     PAUSE: "[…⋯—―·・‧•‼⁇⁈⁉]",
     LINE_END: r"[\n\r\v\f\x85\u2028\u2029]",
@@ -41,14 +42,16 @@ _PATTERNS = {
 # Filled as code points turn up: classifying all of Unicode would double the start-up time.
 _kinds = np.zeros(CODE_POINTS, np.uint8)
 
+LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
 _SHARED_WITH_OTHER_SCRIPTS = to_codes(",.;:?!．")
-_DESCRIPTION_OPENERS = "&■[⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
+_DESCRIPTION_OPENERS = "&■[(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
 
 
 def classify(source: str) -> tuple[Array, Array]:
     """Return the code points of a text and the kind of each, both (len(source),).
 
-    A glyph description becomes one character, given as a lacuna, and the rest of it a tail.
+    A glyph description, or a note such as （阙） that stands for lost text, becomes one character,
+    given as a lacuna, and the rest of it a tail.
     """
     codes = to_codes(source)
     kinds = _kinds.take(codes)
@@ -56,9 +59,12 @@ def classify(source: str) -> tuple[Array, Array]:
         _learn(codes[kinds == _UNSEEN])
         kinds = _kinds.take(codes)
     _demote_foreign_marks(codes, kinds)
-    if any(opener in source for opener in _DESCRIPTION_OPENERS):
-        codes = codes.copy()
-        for start, end in (found.span() for found in _description().finditer(source)):
+    # Matching only where a description can begin is much quicker than a search.
+    openers, end = np.flatnonzero(member_flags(_DESCRIPTION_OPENERS).take(codes)).tolist(), 0
+    codes = codes.copy() if openers else codes
+    for start in openers:
+        if start >= end and (found := _description().match(source, start)):
+            end = found.end()
             codes[start], kinds[start], kinds[start + 1 : end] = LACUNA, CHARACTER, TAIL
     return codes, kinds
 
@@ -69,29 +75,15 @@ def is_mark(kinds: Array) -> Array:
 
 def is_mark_form(codes: Array) -> Array:
     """Which code points are one of the marks in any width, wherever they stand."""
-    return _mark_forms().take(codes)
+    return member_flags("".join(_MARK_FORMS)).take(codes)
 
 
 @cache
-def _mark_forms() -> Array:
+def member_flags(members: str) -> Array:
+    """Return a table, by code point, that is true for these."""
     table = np.zeros(CODE_POINTS, bool)
-    table[to_codes("".join(_MARK_FORMS))] = True
+    table[to_codes(members)] = True
     return table
-
-
-def end_of_clause(text: str, start: int, limit: int) -> int:
-    """Return where, in the gap from `start` to `limit`, what belongs to the next clause begins."""
-    found = _clause_opening().search(text, start, limit)
-    return found.start() if found else limit
-
-
-@cache
-def _clause_opening() -> regex.Pattern[str]:
-    marks = "".join(_MARK_FORMS)
-    # Whatever opens after the gap's last mark, or else the end of the line.
-    return regex.compile(
-        rf"(?<=[{marks}][\p{{Pe}}\p{{Pf}}]*)[^{marks}\p{{Pe}}\p{{Pf}}](?=.*\Z)|{_PATTERNS[LINE_END]}"
-    )
 
 
 def _learn(codes: Array) -> None:
@@ -126,6 +118,4 @@ def _description() -> regex.Pattern[str]:
     sequence = rf"(?P<sequence>[⿲⿳]{part}{{1,3}}+|[⿾⿿]{part}|[⿰⿱⿴-⿽㇯]{part}{{1,2}}+)"
     siku = r"■〈[^〈〉\n]{1,40}〉"
     formula = rf"\[(?=[^\]\n]{{0,40}}[*/@+\-])(?=[(?]*{_HAN})[{_HAN}*/@+\-()?]{{3,40}}\]"
-    # The look-ahead lets the search skip plain text in one test a position.
-    openers = regex.escape(_DESCRIPTION_OPENERS)
-    return regex.compile(f"(?=[{openers}])(?:{sequence}|{entity}|{siku}|{formula})", regex.V1)
+    return regex.compile(f"{sequence}|{entity}|{siku}|{formula}|{LACUNA_NOTE}", regex.V1)

@@ -149,9 +149,14 @@ class Corpus:
         return Corpus(self.passages.take(keep), documents, to_bounds(counts))
 
     def folds(self, count: int) -> Array:
-        """Return a fold for each passage. Documents stay whole if there are enough of them."""
-        owners = self._owners() if len(self) >= count else np.arange(self.passages.count)
-        return (owners % count).astype(np.int8)
+        """Return a fold for each passage. Documents stay whole if there are enough of them.
+
+        Copies share a fold, or one would give away the marks of another.
+        """
+        units = self if len(self) >= count else self.by_passage()
+        codes = fold(self.passages.codes).astype(np.int64)
+        sums = np.add.reduceat(codes * codes, self.passages.bounds[units.bounds[:-1]])
+        return (np.unique(sums, return_inverse=True)[1] % count).astype(np.int8)[units._owners()]
 
     def folded_passages(self) -> list[str]:
         return replace(self.passages, codes=fold(self.passages.codes)).strings()

@@ -7,11 +7,12 @@ import numpy as np
 
 from .arrays import Array, group, spread, to_bounds
 from .backend import Prediction
-from .characters import STOP
+from .characters import LACUNA, STOP
 from .passages import Passages, Windows
 
-# A passage is punctuated if it has its closing mark and at most 10 characters a mark, plus 8.
-CHARACTERS_PER_MARK, ALLOWANCE = 10, 8
+# A passage is punctuated if it has at most 10 characters a mark, plus 8, and either its closing
+# mark or many others.
+CHARACTERS_PER_MARK, ALLOWANCE, MANY_MARKS = 10, 8, 8
 # Even there, a longer run than this without a mark is open.
 LONGEST_CLAUSE = 35
 # A model gets this many characters at a time, which bounds memory and suits the cache.
@@ -79,15 +80,17 @@ class Decoder:
 
 
 def open_spans(passages: Passages, sealed: Array) -> tuple[Array, Array]:
-    """Return the ranges that want marks: unpunctuated passages, and long runs in the others."""
+    """Return the ranges that want marks: unpunctuated passages, and bare runs in the others."""
     bounds, lasts = passages.bounds, passages.lasts
     ends = np.flatnonzero(passages.break_mask()) + 1
     clauses = np.diff(np.searchsorted(ends, bounds, side="right"))
-    closed = (passages.marks[lasts] > 0) | sealed[lasts]
-    done = closed & (passages.lengths <= CHARACTERS_PER_MARK * clauses + ALLOWANCE)
+    lacunae = np.diff(np.searchsorted(np.flatnonzero(passages.codes == LACUNA), bounds))
+    is_dense = passages.lengths - lacunae <= CHARACTERS_PER_MARK * clauses + ALLOWANCE
     # A title takes no closing mark, so only a mark inside it can show that it is done.
-    done &= (passages.marks[lasts] > 0) | (clauses > 1)
+    is_closed = (passages.marks[lasts] > 0) | (sealed[lasts] & (clauses > 1))
+    done = is_dense & (is_closed | (clauses > MANY_MARKS))
     lengths = np.diff(ends, prepend=0)
-    runs = np.flatnonzero((lengths > LONGEST_CLAUSE) & np.repeat(done, clauses))
+    is_bare = (lengths > LONGEST_CLAUSE) | ((passages.marks[ends - 1] == 0) & ~sealed[ends - 1])
+    runs = np.flatnonzero(is_bare & np.repeat(done, clauses))
     starts = np.concatenate([bounds[:-1][~done], ends[runs] - lengths[runs]])
     return starts, np.concatenate([bounds[1:][~done], ends[runs]])

@@ -70,5 +70,10 @@ class Index:
         return to_bounds(counts).astype(np.int32)
 
 
+def fingerprint(values: Array) -> Array:
+    """Return 32 well-mixed bits for each value."""
+    return (_hash(values) >> np.uint64(32)).view(np.int64)
+
+
 def _hash(values: Array) -> Array:
     return values.astype(np.int64, copy=False).view(np.uint64) * _MULTIPLIER

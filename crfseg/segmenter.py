@@ -16,6 +16,7 @@ from .corpus import Corpus
 from .decoding import Decoder
 from .errors import InputError, ModelError
 from .files import PathLike
+from .formats.reader import read_text, recognise
 from .libc import keep_freed_memory
 from .modelfile import State
 from .options import Options
@@ -43,14 +44,25 @@ class Segmenter:
     @overload
     def segment(self, text: Iterable[str], **options: Any) -> list[Segmentation]: ...
     def segment(self, text: Any, **options: Any) -> Any:
-        """Punctuate a string, or many in one batch. A line is a paragraph."""
+        """Punctuate a string, or many in one batch."""
         if isinstance(text, str):
             return self.segment([text], **options)[0]
         settings = Options(**options)
-        texts = [Text.parse(_require_string(source)) for source in text]
-        if settings.existing == "replace":
-            texts = [Text.parse(parsed.without_marks()) for parsed in texts]
-        return self.segment_parsed(texts, settings)
+        return self.segment_parsed(
+            [self.parse(_require_string(s), "", settings) for s in text], settings
+        )
+
+    def parse(self, source: str, name: str, options: Options) -> Text:
+        """Read a source, whose file name may show its format, as `options` say."""
+
+        def judge(passages: Passages) -> Array:
+            return self._predict(passages).probabilities
+
+        kind = recognise(source, name, options)
+        text = read_text(source, kind, options, judge)
+        if options.existing == "replace" and text.mark_spans.size:
+            return read_text(text.without_marks(), kind, options, judge)
+        return text
 
     def segment_parsed(self, texts: Sequence[Text], options: Options) -> list[Segmentation]:
         decoder = self._decoder(options)

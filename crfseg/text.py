@@ -7,15 +7,14 @@ import numpy as np
 from .arrays import Array, run_starts, spread, to_codes, to_string
 from .characters import (
     CHARACTER,
+    CLINGING,
     CLOSER,
     LINE_END,
     MARK_CODES,
-    MARKUP,
     PAUSE,
     TAIL,
     WORD,
     classify,
-    end_of_clause,
     is_mark,
 )
 from .passages import Passages
@@ -32,15 +31,16 @@ class Text:
     offsets: Array  # (characters,) where each character starts in the source
     slots: Array  # (characters,) where the gap's first mark is, or where a new one would go
     sealed: Array  # (characters,) gaps that take no new mark
-    mark_offsets: Array  # (marks,) every mark that follows a character of its passage
+    mark_spans: Array  # (2, marks) the start and end of every mark; an escaped one is long
+    running: "Text | None" = None  # the same passages without the source's markup
 
     @staticmethod
     def parse(source: str) -> "Text":
-        """Read plain text in which a line is a passage."""
+        """Read a string that has no markup, and in which a line is a passage."""
         return locate(source, *classify(source))
 
     def without_marks(self) -> str:
-        return to_string(np.delete(to_codes(self.source), self.mark_offsets))
+        return to_string(np.delete(to_codes(self.source), spread(*self.mark_spans)))
 
     def render(self, marks: Array) -> str:
         """Return the source with `marks`, one for each gap, written into it.
@@ -50,26 +50,31 @@ class Text:
         """
         codes, old = to_codes(self.source), self.passages.marks
         changed = np.flatnonzero((marks != old) & (marks > 0))
-        if (retyped := changed[old[changed] > 0]).size:
-            codes = codes.copy()
-            codes[self.slots[retyped]] = MARK_CODES[marks[retyped]]
-            changed = changed[old[changed] == 0]
-        return to_string(np.insert(codes, self.slots[changed], MARK_CODES[marks[changed]]))
+        slots = self.slots[changed]
+        if old[changed].any():
+            replaced = np.isin(self.mark_spans[0], slots[old[changed] > 0])
+            removed = np.sort(spread(*self.mark_spans[:, replaced]))
+            codes, slots = np.delete(codes, removed), slots - np.searchsorted(removed, slots)
+        return to_string(np.insert(codes, slots, MARK_CODES[marks[changed]]))
 
     def pieces(self, marks: Array, ends: Array) -> list[str]:
-        """Return the rendered text, cut after each gap in the mask `ends`, which has every last."""
-        if not ends.any():
-            return []
-        rendered, lasts = self.render(marks), np.flatnonzero(ends)
-        inserted = np.sort(self.slots[(marks > 0) & (self.passages.marks == 0)])
-        offsets = self.offsets + np.searchsorted(inserted, self.offsets, side="right")
-        following = np.append(offsets[1:], len(rendered))
-        pieces, start = [], 0
-        for last, limit in zip(offsets[lasts].tolist(), following[lasts].tolist(), strict=True):
-            end = end_of_clause(rendered, last + 1, limit)
-            pieces.append(rendered[start:end].splitlines()[-1].strip().removeprefix("\ufeff"))
-            start = end
-        return pieces
+        """Return the running text with its marks, cut after each gap in the mask `ends`."""
+        plain = self.running or self
+        rendered = plain.render(marks)
+        marked, kinds = Text.parse(rendered), classify(rendered)[1]
+        # A piece takes the marks and closing brackets that follow its last character.
+        onward = np.append(
+            np.flatnonzero(~is_mark(kinds) & ~np.isin(kinds, (CLOSER, TAIL))), len(kinds)
+        )
+        line_ends = np.concatenate([[-1], np.flatnonzero(kinds == LINE_END), [len(kinds)]])
+        lasts = np.flatnonzero(ends)
+        line = np.searchsorted(line_ends, marked.offsets[lasts])
+        cuts = onward[np.searchsorted(onward, marked.slots[lasts])]
+        cuts = np.where(np.isin(lasts, self.passages.lasts), line_ends[line], cuts)
+        starts = np.maximum(np.append(0, cuts)[:-1], line_ends[line - 1] + 1)
+        order = np.argsort(self.offsets[np.append(0, lasts + 1)[:-1]])
+        spans = zip(starts[order].tolist(), cuts[order].tolist(), strict=True)
+        return [rendered[a:b].replace(CLINGING, "").lstrip("\ufeff").strip() for a, b in spans]
 
 
 def locate(source: str, codes: Array, kinds: Array) -> Text:
@@ -83,15 +88,20 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     found = kinds[others]
     edges = np.concatenate([[0], gaps[found == LINE_END] + 1, [size]])
     bounds = edges[run_starts(edges)]
-    in_passage = _before_any(found == LINE_END, gaps)
+    gap_starts = np.searchsorted(gaps, gaps)
 
+    def before_any(stops: Array) -> Array:
+        """Which code points come before the first stop in their gap."""
+        passed = np.cumsum(stops)
+        return passed == (passed - stops)[gap_starts]
+
+    in_passage = before_any(found == LINE_END)
     slots = offsets + 1
     is_last = np.zeros(size, bool)
     is_last[bounds[1:] - 1] = True
     # A closing mark follows the number in 卷12 as it follows a closing bracket.
     clings = (found == TAIL) | (found == CLOSER) | ((found == WORD) & is_last[gaps])
-    clings &= _before_any(~clings & (found != MARKUP), gaps)
-    np.maximum.at(slots, gaps[clings], others[clings] + 1)
+    np.add.at(slots, gaps[before_any(~clings)], 1)
 
     marks = np.zeros(size, np.uint8)
     marked = np.flatnonzero(is_mark(found) & in_passage)
@@ -102,16 +112,8 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     sealed[gaps[(found == PAUSE) & in_passage]] = True
     if "《" in source:
         sealed[_gaps_in_titles(codes, kinds, offsets)] = True
-    passages = Passages(codes[offsets], marks, bounds)
-    return Text(source, passages, offsets, slots, sealed, others[marked])
-
-
-def _before_any(stops: Array, gaps: Array) -> Array:
-    """Which code points come before the first stop in their gap."""
-    passed = np.cumsum(stops)
-    starts = run_starts(gaps)
-    earlier = passed[starts] - stops[starts]
-    return passed == np.repeat(earlier, np.diff(starts, append=len(gaps)))
+    passages = Passages(codes.take(offsets), marks, bounds)
+    return Text(source, passages, offsets, slots, sealed, others[marked] + np.array([[0], [1]]))
 
 
 def _gaps_in_titles(codes: Array, kinds: Array, offsets: Array) -> Array:

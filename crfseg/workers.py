@@ -1,59 +1,65 @@
 """Running one function over many tasks, on this machine's cores or on a Dask cluster."""
 
 import os
+import pickle
 import signal
+import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from .errors import CrfsegError, InputError
 
-S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
+Submit = Callable[[Any], Future]
+
+CONNECTION_SECONDS = 10
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_shared: Any = None  # in a worker, what all of its tasks have in common
+_work: Callable[[Any], Any]  # in a local worker, what it does with each task
 
 
 def run_tasks(
-    work: Callable[[S, T], R],
-    shared: S,
+    work: Callable[[T], R],
     tasks: Iterable[T],
     *,
     jobs: int | None = None,
+    scheduler: str | None = None,
     head_start: float = 0.0,
 ) -> Iterator[tuple[T, R]]:
-    """Yield each task with `work(shared, task)`, as they finish. Few are in hand at a time.
+    """Yield each task with its result, as they finish. Few are in hand at a time.
 
-    `jobs` defaults to the number of cores. Workers take a while to start, so tasks run in this
-    process for the first `head_start` seconds, and a small run never pays for them.
+    `work` is sent to each worker once, so it may carry a model or a corpus. `jobs` defaults to the
+    number of cores. Workers take a while to start, so tasks run in this process for the first
+    `head_start` seconds. With the address of a Dask `scheduler`, its workers get every task.
     """
-    from threadpoolctl import threadpool_limits
-
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
     jobs, waiting, began = jobs or _cores(), iter(tasks), time.monotonic()
+    if scheduler:
+        with _cluster(work, scheduler) as (submit, threads):
+            yield from _drain(submit, waiting, 2 * threads)
+        return
     with threadpool_limits(jobs):
         for task in waiting:
-            if jobs > 1 and time.monotonic() - began >= head_start:
-                ahead = list(islice(waiting, jobs - 1))
-                if ahead:
-                    jobs, waiting = len(ahead) + 1, chain([task], ahead, waiting)
-                    break
-            yield task, work(shared, task)
-        else:
-            return
-    with _local_pool(work, shared, jobs) as submit:
-        yield from _drain(submit, waiting, 2 * jobs)
+            is_due = jobs > 1 and time.monotonic() - began >= head_start
+            if is_due and (ahead := list(islice(waiting, jobs - 1))):
+                with _local_pool(work, len(ahead) + 1) as submit:
+                    yield from _drain(submit, chain([task], ahead, waiting), 2 * jobs)
+            else:
+                yield task, work(task)
 
 
-def _drain(submit: Callable[[T], Any], tasks: Iterator[T], most: int) -> Iterator[tuple[T, Any]]:
-    from concurrent.futures import FIRST_COMPLETED, wait
-
+def _drain(submit: Submit, tasks: Iterator[T], most: int) -> Iterator[tuple[T, Any]]:
     running = {submit(task): task for task in islice(tasks, most)}
     while running:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -62,44 +68,69 @@ def _drain(submit: Callable[[T], Any], tasks: Iterator[T], most: int) -> Iterato
 
 
 @contextmanager
-def _local_pool(work: Callable[..., Any], shared: Any, jobs: int) -> Iterator[Callable[..., Any]]:
-    # Unlike the standard pool, loky can send classes that were defined in a notebook.
+def _local_pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
     import loky
 
-    parcel = loky.wrap_non_picklable_objects(_Parcel(work, shared), keep_wrapper=False)
-    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=(parcel,), env=_ONE_THREAD)
+    arguments = (_pickled(work), os.getpid())
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=arguments, env=_ONE_THREAD)
     try:
-        yield lambda task: pool.submit(_run, task)
+        yield partial(pool.submit, _run)
     except loky.BrokenProcessPool as error:
         raise CrfsegError("a worker was killed, perhaps for memory: try fewer --jobs") from error
-    except BaseException:
+    finally:
         pool.shutdown(kill_workers=True)
-        raise
-    pool.shutdown()
 
 
-class _Parcel:
-    def __init__(self, work: Callable[..., Any], shared: Any) -> None:
-        self.work, self.shared = work, shared
+@contextmanager
+def _cluster(work: Callable[[Any], Any], address: str) -> Iterator[tuple[Submit, int]]:
+    try:
+        import distributed
+    except ImportError:
+        raise CrfsegError('--scheduler needs Dask: in a clone, pip install ".[cluster]"') from None
+    try:
+        client = distributed.Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise CrfsegError(f"no Dask scheduler answers at {address}") from None
+    with client, warnings.catch_warnings():
+        if not (threads := sum(client.nthreads().values())):
+            raise CrfsegError(f"the Dask scheduler at {address} has no workers")
+        # Scattered data would die with its worker, whereas a task's result is made again.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        remote, pool = client.submit(pickle.loads, _pickled(work)), client.get_executor(pure=False)
+        try:
+            # As bytes, since Dask would look for its own keys in a task's lists and strings.
+            yield (lambda task: pool.submit(_run_pickled, remote, _pickled(task))), threads
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise CrfsegError(f"the cluster at {address} could not finish the work") from error
 
 
-def _start(parcel: _Parcel) -> None:
-    import threading
+def _pickled(value: object) -> bytes:
+    """Unlike pickle, cloudpickle can send a class that was defined in a notebook."""
+    import cloudpickle
 
-    global _shared
-    _shared = parcel
+    return cloudpickle.dumps(value)
+
+
+def _start(work: bytes, parent: int) -> None:
+    global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    _work = pickle.loads(work)
 
 
-def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
+def _end_with(parent: int) -> None:
+    while os.name == "nt" or os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
 
 
 def _run(task: Any) -> Any:
-    return _shared.work(_shared.shared, task)
+    return _work(task)
+
+
+def _run_pickled(work: Callable[[Any], Any], task: bytes) -> Any:
+    with threadpool_limits(1):
+        return work(pickle.loads(task))
 
 
 def _cores() -> int:

@@ -53,7 +53,7 @@ def test_every_container_gives_the_same_corpus(tmp_path):
     ("name", "data", "cause"),
     [
         ("a.jsonl", b'{"text": "a"}\n{"text"', "line 2 is not a JSON record"),
-        ("a.jsonl", b'{"body": "a"}', "line 1 has no"),
+        ("a.jsonl", b'{"body": "a"}', "no record has a field text"),
         ("a.jsonl.xz", lzma.compress(b"{}" * 999)[:40], "a.jsonl.xz"),
         ("a.docx", b"PK\x03\x04", "Word"),
     ],

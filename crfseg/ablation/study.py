@@ -43,6 +43,7 @@ def ablate(
     threshold: float = THRESHOLD,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     checkpoints: PathLike | None = None,
     progress: bool = False,
 ) -> Ablation:
@@ -85,7 +86,7 @@ def ablate(
     # Later arms tend to be heavier, and should not be left to run alone at the end.
     waiting = [task for task in reversed(paths) if task not in trials]
     with progress_bar("ablation", len(paths), "run", shown=progress, done=len(trials)) as advance:
-        for task, trial in run_tasks(_Study.try_arm, study, waiting, jobs=jobs):
+        for task, trial in run_tasks(study.try_arm, waiting, jobs=jobs, scheduler=scheduler):
             trials[task] = trial
             if checkpoints:
                 paths[task].parent.mkdir(parents=True, exist_ok=True)

@@ -10,52 +10,77 @@ from ..arrays import Array, to_codes
 from ..characters import is_mark_form
 from ..errors import CrfsegError, InputError
 from ..formats.encoding import decode
-from ..options import Options
+from ..formats.tei import declare_utf8
+from ..options import OUTPUT_FORMATS, Options, require_choice
 from ..segmentation import Segmentation
 from ..segmenter import Segmenter
-from ..text import Text
 from ..version import VERSION
+
+# What a result's name adds to its source's, where it is not the source with marks.
+SUFFIXES = {"text": "", "jsonl": ".jsonl", "sentences": ".sentences.txt"}
 
 
 @dataclass(frozen=True)
 class Job:
     segmenter: Segmenter
     options: Options
-    encoding: str | None = None
+    format: str
+
+    def __post_init__(self) -> None:
+        require_choice("the format", self.format, OUTPUT_FORMATS)
+        self.segmenter.threshold(
+            self.options
+        )  # a precision out of reach is refused before any work
+        if self.format == "jsonl" and self.options.existing == "replace":
+            raise InputError(
+                "stand-off results leave the source as it is, so they cannot replace its marks"
+            )
 
     def digest(self) -> str:
         """Identify all that decides a result, besides the source."""
-        settings = (VERSION, self.segmenter.digest(), self.options, self.encoding)
+        settings = (VERSION, self.segmenter.digest(), self.options, self.format)
         return hashlib.sha256(repr(settings).encode()).hexdigest()
 
     def convert(self, files: Sequence[tuple[str, bytes]]) -> list[bytes | CrfsegError]:
         """Punctuate (name, content) pairs in one batch. A bad file yields its error."""
         results: list[bytes | CrfsegError] = [b""] * len(files)
-        readable = {}
-        for number, (_, data) in enumerate(files):
+        texts = {}
+        for number, (name, data) in enumerate(files):
             try:
-                source = decode(data, self.encoding)
-                readable[number] = source, self._parse(source)
+                texts[number] = self.segmenter.parse(
+                    decode(data, self.options.encoding), name, self.options
+                )
             except InputError as error:
                 results[number] = error
-        segmented = self.segmenter.segment_parsed(
-            [text for _, text in readable.values()], self.options
-        )
-        for (number, (source, _)), result in zip(readable.items(), segmented, strict=True):
-            try:
-                results[number] = self._write(source, result)
-            except CrfsegError as error:
-                results[number] = error
+        for number, result in zip(
+            texts, self.segmenter.segment_parsed(list(texts.values()), self.options), strict=True
+        ):
+            if self._is_faithful(result, files[number][0]):
+                results[number] = self._write(result).encode("utf-8", "backslashreplace")
+            else:
+                results[number] = CrfsegError(
+                    "the result was not the source plus marks, so it was not written"
+                )
         return results
 
-    def _parse(self, source: str) -> Text:
-        text = Text.parse(source)
-        return Text.parse(text.without_marks()) if self.options.existing == "replace" else text
+    def _is_faithful(self, result: Segmentation, name: str) -> bool:
+        if np.array_equal(_unmarked(result.source), _unmarked(result.text)):
+            return True
+        # A retyped mark may have been an escape, such as &#x3002;, which takes a parse to see.
+        return (
+            self.segmenter.parse(result.text, name, self.options).without_marks()
+            == result.parsed.without_marks()
+        )
 
-    def _write(self, source: str, result: Segmentation) -> bytes:
-        if not np.array_equal(_unmarked(source), _unmarked(result.text)):
-            raise CrfsegError("the result was not the source plus marks, so it was not written")
-        return result.text.encode()
+    def _write(self, result: Segmentation) -> str:
+        if self.format == "sentences":
+            return "".join(f"{sentence}\n" for sentence in result.sentences)
+        if self.format == "jsonl":
+            return "".join(
+                f'{{"offset": {offset}, "mark": "{mark}", "probability": {probability:.3f}}}\n'
+                for offset, mark, probability in result.changes
+            )
+        return declare_utf8(result.text)
 
 
 def _unmarked(text: str) -> Array:

@@ -8,10 +8,13 @@ from ..files import is_same
 from ..formats.folders import Found, require_present, walk
 
 
-def plan(paths: Sequence[Path], output: Path, *, into_folder: bool) -> Iterator[tuple[Found, Path]]:
+def plan(
+    paths: Sequence[Path], output: Path, *, into_folder: bool, suffix: str
+) -> Iterator[tuple[Found, Path]]:
     """Return each input with its output. All that could overwrite an input is refused first.
 
     One folder is mirrored into `output`. Several paths each keep their own name within it.
+    `suffix` is added to every file name that the user did not choose.
     """
     for path in paths:
         require_present(path)
@@ -26,13 +29,18 @@ def plan(paths: Sequence[Path], output: Path, *, into_folder: bool) -> Iterator[
     if output.exists() and not output.is_dir() and (len(paths) > 1 or paths[0].is_dir()):
         raise InputError(f"{output} is a file, but several results need a folder")
     for target in roots:
-        if any(is_same(target, path) for path in paths):
+        if (target == output or not suffix or target.is_dir()) and any(
+            is_same(target, path) for path in paths
+        ):
             raise InputError(f"the output {target} is also an input: name another")
-    return (
-        (found, target / found.path.relative_to(path))
-        for target, path in roots.items()
-        for found in walk(path, leave_out=output)
-    )
+
+    def pairs() -> Iterator[tuple[Found, Path]]:
+        for root, path in roots.items():
+            for found in walk(path, leave_out=output):
+                target = root / found.path.relative_to(path)
+                yield found, Path(f"{target}{suffix}") if suffix and target != output else target
+
+    return pairs()
 
 
 class Inputs:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -14,7 +15,7 @@ from ..models import ModelLike, load
 from ..options import Options
 from ..progress import progress_bar
 from ..workers import run_tasks
-from .job import Job
+from .job import SUFFIXES, Job
 from .journal import Journal, checksum
 from .plan import Inputs, plan
 
@@ -43,9 +44,10 @@ def punctuate_files(
     output: PathLike,
     model: ModelLike = None,
     *,
-    encoding: str | None = None,
+    format: str = "text",
     force: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
     **options: Any,
 ) -> Summary:
@@ -55,16 +57,20 @@ def punctuate_files(
     we did not write, or that was edited since, is overwritten only with `force`; an input, never.
     """
     sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    planned = plan(sources, Path(output), into_folder=os.fspath(output).endswith(("/", os.sep)))
-    job = Job(load(model), Options(**options), encoding)
-    job.segmenter.threshold(job.options)  # a precision out of reach is refused before any work
+    job = Job(load(model), Options(**options), format)
+    into_folder = os.fspath(output).endswith(("/", os.sep))
+    planned = plan(sources, Path(output), into_folder=into_folder, suffix=SUFFIXES[format])
     with (
         closing(Journal()) as journal,
         progress_bar("punctuating", None, " files", shown=progress) as advance,
     ):
         run = _Run(job.digest().encode(), journal, Inputs(sources, Path(output)), force)
         for items, results in run_tasks(
-            _convert, job, run.groups(planned), jobs=jobs, head_start=0.5
+            partial(_convert, job),
+            run.groups(planned),
+            jobs=jobs,
+            scheduler=scheduler,
+            head_start=0.5,
         ):
             run.store(items, results)
             advance(len(items))
@@ -76,19 +82,19 @@ def punctuate_stream(
     output: PathLike | None = None,
     model: ModelLike = None,
     *,
-    encoding: str | None = None,
+    format: str = "text",
     force: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     **options: Any,
 ) -> bytes:
     """Punctuate an open file. Return the result, or write it to `output` and return nothing."""
-    job, name = Job(load(model), Options(**options), encoding), str(getattr(file, "name", "input"))
-    job.segmenter.threshold(job.options)
+    job, name = Job(load(model), Options(**options), format), str(getattr(file, "name", "input"))
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])
     try:
         items = [Item(Path(name), Path(output or ""), read_stream(file), b"from a stream")]
-        [(_, [result])] = run_tasks(_convert, job, [items], jobs=jobs)
+        [(_, [result])] = run_tasks(partial(_convert, job), [items], jobs=jobs, scheduler=scheduler)
         if isinstance(result, CrfsegError):
             raise result
     except InputError as error:

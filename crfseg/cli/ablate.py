@@ -15,7 +15,7 @@ from .shared import (
     feature_options,
     flags_from,
     given,
-    jobs_option,
+    jobs_options,
     seed_option,
     solver_options,
 )
@@ -74,7 +74,7 @@ def parse_schemes(
 @click.option("--format", "style", type=click.Choice(REPORT_FORMATS), default="text")
 @click.option("--plot", type=PATH, metavar="FILE", help="Save a plot, as .png, .pdf or .svg.")
 @seed_option
-@jobs_option
+@jobs_options
 def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments: Any) -> None:
     """Compare feature sets on the same splits of a corpus.
 
@@ -95,7 +95,7 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
     if not corpus:
         note(DEMONSTRATION)
     settings = given(
-        arguments, "repeats", "train_share", "longer_than", "threshold", "seed", "jobs"
+        arguments, "repeats", "train_share", "longer_than", "threshold", "seed", "jobs", "scheduler"
     )
     report = run_study(
         texts, arms, checkpoints=cache_folder() / "studies", progress=True, **settings

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from ..errors import CrfsegError
-from ..options import EXISTING_CHOICES, MARK_CHOICES
+from ..options import EXISTING_CHOICES, MARK_CHOICES, OUTPUT_FORMATS
 from .output import emit, note
-from .shared import PATH, encoding_option, jobs_option, model_options
+from .shared import PATH, jobs_options, model_options, reading_options
 
 
 @click.command()
@@ -28,9 +28,15 @@ from .shared import PATH, encoding_option, jobs_option, model_options
     default="keep",
     help="Marks already there: keep them, retype each 。, or replace them all.",
 )
-@encoding_option
+@click.option(
+    "--format",
+    type=click.Choice(OUTPUT_FORMATS),
+    default="text",
+    help="jsonl gives stand-off marks; sentences, a sentence a line.",
+)
+@reading_options
 @click.option("--force", is_flag=True, help="Overwrite files that were edited or are not ours.")
-@jobs_option
+@jobs_options
 def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **arguments: Any) -> int:
     """Punctuate files, folders or standard input."""
     from ..batch.run import punctuate_files, punctuate_stream

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import LABEL_CHOICES
+from ..options import INPUT_FORMATS, LABEL_CHOICES, LINE_CHOICES
 
 if TYPE_CHECKING:
     from ..ablation.arms import Flags
@@ -35,9 +35,22 @@ def stack(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-encoding_option = click.option("--encoding", help="The input's encoding.  [default: detected]")
-jobs_option = click.option(
-    "--jobs", "-j", type=click.IntRange(1), help="Cores to use.  [default: all]"
+READING = ("encoding", "input_format", "column", "lines")
+reading_options = stack(
+    click.option("--encoding", help="The input's encoding.  [default: detected]"),
+    click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="[default: recognised]"),
+    click.option(
+        "--column", help="The column of a table, or the field of JSON Lines.  [default: text]"
+    ),
+    click.option(
+        "--lines",
+        type=click.Choice(LINE_CHOICES),
+        help="Whether line ends are hard wraps.  [default: guessed]",
+    ),
+)
+jobs_options = stack(
+    click.option("--jobs", "-j", type=click.IntRange(1), help="Cores to use.  [default: all]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
 seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
 model_options = stack(
@@ -57,7 +70,7 @@ model_options = stack(
 )
 corpus_options = stack(
     click.option("--where", multiple=True, metavar="FIELD=VALUE", help="Use only such records."),
-    encoding_option,
+    reading_options,
 )
 feature_options = stack(
     *(
@@ -101,7 +114,7 @@ def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
     conditions = [condition.partition("=") for condition in arguments["where"]]
     if not all(field and sign for field, sign, _ in conditions):
         raise click.UsageError("--where takes FIELD=VALUE, such as dynasty=tang")
-    corpus = read_corpus(*paths, encoding=arguments["encoding"])
+    corpus = read_corpus(*paths, **given(arguments, *READING))
     corpus.require_text()
     for field, _, value in conditions:
         corpus = corpus.where(**{field: value})

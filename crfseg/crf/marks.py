@@ -16,11 +16,10 @@ from ..stream import Stream
 from .linear import LinearChain
 from .suite import Solver
 
-SOLVER = Solver(c2=2.0, min_count=3)
 _LONGEST_CLAUSE = 12
 
 
-def fit_marks(corpus: Corpus, run: Run) -> LinearChain | None:
+def fit_marks(corpus: Corpus, solver: Solver, run: Run) -> LinearChain | None:
     """Learn from the editions that tell marks apart, if there are any."""
     passages = corpus.take(np.array([document.typed for document in corpus.documents])).passages
     if not passages.size:
@@ -29,7 +28,7 @@ def fit_marks(corpus: Corpus, run: Run) -> LinearChain | None:
     clauses = Clauses(passages, breaks)
     labels = np.where(passages.marks[breaks], passages.marks[breaks], STOP) - 1
     return LinearChain.fit(
-        clauses.columns(), clauses.inside, clauses.bounds, labels, len(MARKS), SOLVER, run
+        clauses.columns(), clauses.inside, clauses.bounds, labels, len(MARKS), solver, run
     )
 
 

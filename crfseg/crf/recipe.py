@@ -52,7 +52,9 @@ class CRF:
         model = prepared._first_level(corpus, run)
         corrector = prepared._corrector(corpus, run) if self.second_level else None
         return replace(
-            model, corrector=corrector, marks=fit_marks(corpus, run) if run.marks else None
+            model,
+            corrector=corrector,
+            marks=fit_marks(corpus, self.solver, run) if run.marks else None,
         )
 
     def settings(self) -> State:
@@ -72,8 +74,8 @@ class CRF:
 
     def _corrector(self, corpus: Corpus, run: Run) -> LinearChain:
         passages, folds = corpus.passages, corpus.folds(SECOND_LEVEL_FOLDS)
-        if passages.count < 2:
-            raise InputError("the second level needs a corpus of at least two paragraphs")
+        if not folds.any():
+            raise InputError("the second level needs a corpus of at least two different paragraphs")
         verdicts = np.empty(corpus.size, np.float32)
         for fold in range(folds.max() + 1):
             model = self._first_level(corpus.take_passages(folds != fold), run)

@@ -21,7 +21,7 @@ _PIECE = re.compile(r"^№(.*)$", re.MULTILINE)
 # The editors' headings, notes and source lines, none of which is on the stone.
 _APPARATUS = re.compile(r"^●.*|^\s*[（(].*[）)]\s*$|【[^】\n]*】|（[^（）\n]*）", re.MULTILINE)
 _COMPOSED_GLYPH = re.compile(r"<[^<>\n]{1,12}>|＊")
-_INNER_MARK = re.compile(r"[，。、；：？！,;:?!]\s*[\w□]")
+_MARK = re.compile("[，。、；：？！]")
 
 
 def records() -> Iterator[dict[str, Any]]:
@@ -48,12 +48,12 @@ def records() -> Iterator[dict[str, Any]]:
 
 
 def split_pieces(book: str) -> Iterator[dict[str, Any]]:
-    """Yield the inscription of each piece, without its cover or lines that have no inner mark."""
+    """Yield the inscription of each piece, without its cover or any line that has no mark."""
     _, *parts = _PIECE.split(book)
     for number, piece in zip(parts[::2], parts[1::2], strict=True):
         inscription = _APPARATUS.sub("", piece.split("【志文】", 1)[-1])
         lines = _COMPOSED_GLYPH.sub("□", inscription).splitlines()
-        if text := "\n".join(line.strip() for line in lines if _INNER_MARK.search(line)):
+        if text := "\n".join(line.strip() for line in lines if _MARK.search(line)):
             yield {
                 "id": number.strip(),
                 "dataset": NAME,

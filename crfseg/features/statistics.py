@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, count_values, run_starts
 from ..corpus import Corpus
-from ..index import Index
+from ..index import Index, fingerprint
 from ..modelfile import State
 from ..stream import BLANK, Stream, ngrams
 from .base import Column, Feature
@@ -53,6 +53,32 @@ class Counts:
         return Counts.from_rows(keys, self.at(keys) + other.at(keys))
 
 
+@dataclass(frozen=True)
+class Bins:
+    """The bins of many n-grams at six bytes each, since the more it holds the better a model is.
+
+    An n-gram is known by a 32-bit fingerprint, so about one unseen in 4,000 passes for another.
+    """
+
+    index: Index  # of fingerprints
+    patterns: Array  # (n-grams + 1,) a row of `rows`
+    rows: Array  # (distinct patterns, gaps)
+
+    @staticmethod
+    def of(counts: Counts, least: int) -> "Bins":
+        kept = np.flatnonzero(counts.values[:, -1] >= least)
+        fingerprints = fingerprint(counts.index.keys[kept - 1])
+        index = Index.of(fingerprints)
+        bins = np.zeros((len(index) + 1, counts.values.shape[1] - 1), np.uint8)
+        bins[index.find(fingerprints)] = _to_bins(counts.values[kept], least)
+        packed = bins @ 256 ** np.arange(bins.shape[1])
+        _, firsts, patterns = np.unique(packed, return_index=True, return_inverse=True)
+        return Bins(index, patterns.astype(np.min_scalar_type(len(firsts))), bins[firsts])
+
+    def at(self, keys: Array) -> Array:
+        return self.rows.take(self.patterns.take(self.index.find(fingerprint(keys))), axis=0)
+
+
 class BreakStatistics(Feature):
     """The binned log-odds of a break in the current gap, for each 1- to 3-gram that touches it.
 
@@ -66,7 +92,7 @@ class BreakStatistics(Feature):
         self._other, self._other_digest = other, other.digest() if other else None
         self._background: list[Counts] = []
         self._counts: list[Counts] = []
-        self._bins: list[tuple[Index, Array]] = []
+        self._bins: list[Bins] = []
 
     def prepare(self, corpus: Corpus) -> "BreakStatistics":
         """Count the other text, less any passage of `corpus`, which would give its answers away."""
@@ -91,16 +117,13 @@ class BreakStatistics(Feature):
             counts = Counts.of(*_observe(stream, corpus, length), length)
             if fitted._background:
                 counts += fitted._background[length - 1]
-            kept = counts.values[:, -1] >= least
-            index = Index(counts.index.keys[kept[1:]])
-            kept[0] = True
             fitted._counts.append(counts)
-            fitted._bins.append((index, _to_bins(counts.values[kept], least)))
+            fitted._bins.append(Bins.of(counts, least))
         return fitted
 
     def columns(self, stream: Stream) -> Iterator[Column]:
-        for length, (index, bins) in zip(LENGTHS, self._bins, strict=True):
-            yield from _columns(bins.take(index.find(ngrams(stream.folded, length)), 0), length)
+        for length, bins in zip(LENGTHS, self._bins, strict=True):
+            yield from _columns(bins.at(ngrams(stream.folded, length)), length)
 
     def training_columns(self, stream: Stream, corpus: Corpus) -> Iterator[Column]:
         folds = stream.place(np.repeat(corpus.folds(FOLDS), corpus.passages.lengths), -1)
@@ -116,12 +139,14 @@ class BreakStatistics(Feature):
         return {"other": self._other_digest, "min_counts": self.min_counts}
 
     def tables(self) -> State:
-        return {"ngrams": [{"keys": index.keys, "bins": bins} for index, bins in self._bins]}
+        return {
+            "ngrams": [[b.index.keys.astype(np.uint32), b.patterns, b.rows] for b in self._bins]
+        }
 
     def restore(self, settings: State, tables: State) -> "BreakStatistics":
         restored = BreakStatistics(min_counts=settings["min_counts"])
         restored._other_digest = settings["other"]
-        restored._bins = [(Index(table["keys"]), table["bins"]) for table in tables["ngrams"]]
+        restored._bins = [Bins(Index(keys), *rest) for keys, *rest in tables["ngrams"]]
         return restored
 
 

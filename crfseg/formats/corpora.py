@@ -1,6 +1,5 @@
 """Reading a corpus from files and folders."""
 
-import json
 import lzma
 import sys
 from collections.abc import Iterator, Mapping
@@ -11,66 +10,67 @@ from .. import datasets
 from ..corpus import Corpus
 from ..errors import InputError
 from ..files import PathLike, describe
+from ..options import Reading
 from ..passages import Passages
-from ..text import Text
+from . import json_lines
 from .encoding import LARGEST_FILE, decode
 from .folders import read_bytes, read_stream, require_present, walk
+from .reader import DELIMITERS, field_of, read_text, recognise
+from .tables import Table
 
 Piece = tuple[Passages, Mapping[str, Any]]
-JSON_LINES = (".jsonl", ".ndjson", ".json")
 
 
-def read_corpus(*paths: PathLike, encoding: str | None = None) -> Corpus:
-    """Read text files, folders of them, and JSON Lines with a `text` field; any may be `.xz`.
+def read_corpus(*paths: PathLike, **options: Any) -> Corpus:
+    """Read folders, and files in any format, also as `.xz`. The keywords are `Reading`'s.
 
-    A file is one document, and so is a record. The name `tang-epitaphs` stands for a download.
+    A file is one document, and so is a record or a row. The path `-` is standard input, and the
+    name `tang-epitaphs` stands for a download.
     """
-
-    def pieces() -> Iterator[Piece]:
-        for path in map(Path, paths):
-            if str(path) in datasets.DATASETS and not path.exists():
-                for record in datasets.DATASETS[str(path)]():
-                    yield Text.parse(record["text"]).passages, record
-                continue
-            if str(path) == "-":
-                yield Text.parse(decode(read_stream(sys.stdin.buffer), encoding)).passages, {}
-                continue
-            require_present(path)
-            for found in walk(path):
-                if found.failed:
-                    raise InputError(f"{found.path}: {found.failed}")
-                if not found.skipped and (found.path == path or found.path.suffix != ".npz"):
-                    try:
-                        yield from _read_file(found.path, encoding)
-                    except (InputError, OSError, lzma.LZMAError, EOFError) as error:
-                        raise InputError(f"{found.path}: {describe(error)}") from error
-
-    return Corpus.from_passages(pieces())
+    reading = Reading(**options)
+    return Corpus.from_passages(
+        piece for path in paths for piece in _read_path(Path(path), reading)
+    )
 
 
-def _read_file(path: Path, encoding: str | None) -> Iterator[Piece]:
-    if path.suffix.lower() == ".xz":
-        with lzma.open(path) as file:
-            data, path = file.read(LARGEST_FILE + 1), path.with_suffix("")
+def _read_path(path: Path, reading: Reading) -> Iterator[Piece]:
+    if str(path) in datasets.DATASETS and not path.exists():
+        yield from (_from_record(record, reading) for record in datasets.DATASETS[str(path)]())
+    elif str(path) == "-":
+        yield from _read_source(read_stream(sys.stdin.buffer), "", reading)
     else:
-        data = read_bytes(path)
-    source = decode(data, encoding)
-    if path.suffix.lower() in JSON_LINES:
-        for record in _records(source):
-            yield Text.parse(record["text"]).passages, record
+        require_present(path)
+        for found in walk(path):
+            if found.failed:
+                raise InputError(f"{found.path}: {found.failed}")
+            # A model that was saved beside its corpus is not part of it.
+            if not found.skipped and (found.path == path or found.path.suffix != ".npz"):
+                try:
+                    yield from _read_file(found.path, reading)
+                except (InputError, OSError, lzma.LZMAError, EOFError) as error:
+                    raise InputError(f"{found.path}: {describe(error)}") from error
+
+
+def _read_file(path: Path, reading: Reading) -> Iterator[Piece]:
+    if path.suffix.lower() != ".xz":
+        return _read_source(read_bytes(path), path.name, reading)
+    with lzma.open(path) as file:
+        return _read_source(file.read(LARGEST_FILE + 1), path.stem, reading)
+
+
+def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
+    source = decode(data, reading.encoding)
+    kind = recognise(source, name, reading)
+    if kind == "jsonl":
+        field = field_of(reading)
+        for record, _ in json_lines.records(source, field):
+            yield _from_record(record | {"text": record[field]}, reading)
+    elif kind in DELIMITERS:
+        for row in Table.find(source, reading.column, DELIMITERS[kind]).records(source):
+            yield _from_record(row, reading)
     else:
-        yield Text.parse(source).passages, {"id": path.name}
+        yield read_text(source, kind, reading).passages, {"id": name}
 
 
-def _records(source: str) -> Iterator[Mapping[str, Any]]:
-    # Not splitlines: a JSON string may hold a raw U+2028.
-    lines = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                raise InputError(f"line {number} is not a JSON record") from None
-            if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-                raise InputError(f"line {number} has no text field")
-            yield record
+def _from_record(record: Mapping[str, Any], reading: Reading) -> Piece:
+    return read_text(record["text"], "plain", reading).passages, record

@@ -1,0 +1,87 @@
+"""One field of each record in JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..arrays import run_starts, to_codes
+from ..errors import InputError
+from .layout import PARAGRAPH, Layout, at, to_spans
+
+_LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_TOKEN = re.compile(rf"({_STRING})(?:\s*:\s*({_STRING})?)?|([{{\[])|[}}\]]")
+_SHORT_ESCAPES = np.arange(128)
+_SHORT_ESCAPES[to_codes("bfnrt")] = to_codes("\b\f\n\r\t")
+
+
+def records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match[str]]]:
+    """Yield each record that has a string in `field`, with its line. The field may be null."""
+    seen, fields = False, None
+    for line in _LINE.finditer(source):
+        try:
+            record = json.loads(line[0])
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"line {_number(source, line)} is not a JSON record")
+        fields = fields or list(record)
+        if isinstance(record.get(field), str):
+            seen = True
+            yield record, line
+        elif record.get(field) is not None:
+            raise InputError(f"line {_number(source, line)} has no string in its field {field}")
+    if fields and not seen:
+        raise InputError(
+            f"no record has a field {field}: name one of {', '.join(fields[:20])} with --column"
+        )
+
+
+def read_json_lines(layout: Layout, field: str) -> None:
+    source = layout.source
+    values = to_spans(_locate(source, line, field) for _, line in records(source, field))
+    layout.show_only(values)
+    if "\\" in source:
+        _read_escapes(layout)
+    layout.stand_in(at(values[1]), PARAGRAPH)
+
+
+def _locate(source: str, line: re.Match[str], field: str) -> tuple[int, int]:
+    """Of two equal keys, the last counts, as it does for `json`."""
+    depth, span = 0, (0, 0)
+    for token in _TOKEN.finditer(source, *line.span()):
+        key, start = token[1], token.start(2)
+        if key is None:
+            depth += 1 if token[3] else -1
+        elif depth == 1 and start > 0 and (json.loads(key) if "\\" in key else key[1:-1]) == field:
+            span = start + 1, token.end(2) - 1
+    return span
+
+
+def _read_escapes(layout: Layout) -> None:
+    codes = to_codes(layout.source)
+    slashes = np.flatnonzero(codes == ord("\\"))
+    slashes = slashes[layout.is_shown(slashes)]
+    # In a run of backslashes, every second one is itself escaped.
+    runs = run_starts(slashes - np.arange(len(slashes)))
+    starts = slashes[
+        (slashes - np.repeat(slashes[runs], np.diff(runs, append=len(slashes)))) % 2 == 0
+    ]
+    letters = codes[starts + 1]
+    values, is_long = _SHORT_ESCAPES[letters], letters == ord("u")
+    ends = starts + np.where(is_long, 6, 2)
+    digits = codes[starts[is_long, None] + np.arange(2, 6)]
+    values[is_long] = ((digits & 15) + 9 * (digits >> 6)) @ np.array([4096, 256, 16, 1])
+    pairs = np.flatnonzero(
+        (values[:-1] >> 10 == 0x36) & (values[1:] >> 10 == 0x37) & (ends[:-1] == starts[1:])
+    )
+    values[pairs] = 0x10000 + ((values[pairs] & 1023) << 10 | values[pairs + 1] & 1023)
+    ends[pairs] += 6
+    layout.stand_in(np.delete([starts, ends], pairs + 1, axis=1), np.delete(values, pairs + 1))
+
+
+def _number(source: str, line: re.Match[str]) -> int:
+    return len(re.findall(r"\r\n?|\n", source[: line.start()])) + 1

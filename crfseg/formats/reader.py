@@ -1,0 +1,60 @@
+"""From a source in any format to a Text."""
+
+import re
+from pathlib import PurePath
+
+from ..characters import classify
+from ..options import Reading
+from ..text import Text, locate
+from . import json_lines, mandoku, tables, tei
+from .layout import Layout
+from .plain import read_plain
+from .titles import seal_titles
+from .wrapping import Judge
+
+DELIMITERS = {"csv": ",;\t", "tsv": "\t"}
+_SUFFIXES = {".xml": "tei", ".tei": "tei", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
+_SUFFIXES |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+_JSON_SIGNS = re.compile(r'\ufeff?\s*\{\s*"')
+
+
+def recognise(source: str, name: str, reading: Reading) -> str:
+    """Return the format that the user named, or that the file's name or beginning shows."""
+    if reading.input_format:
+        return reading.input_format
+    head = source[:2000]
+    if not head.strip("\ufeff \r\n"):
+        return "plain"
+    if name and (suffix := PurePath(name).suffix.lower()) in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if tei.SIGNS.match(head):
+        return "tei"
+    if _JSON_SIGNS.match(head):
+        return "jsonl"
+    if ("¶" in head or "#" in head or "<pb:" in head) and mandoku.SIGNS.search(head):
+        return "mandoku"
+    # Without a name, as on standard input, only a column shows that it is a table.
+    return "csv" if reading.column is not None and not PurePath(name).suffix else "plain"
+
+
+def read_text(source: str, kind: str, reading: Reading, judge: Judge | None = None) -> Text:
+    """`kind` is a format's name. The `judge` helps to tell wrapped lines from verse."""
+    layout, classified = Layout(source), None
+    if kind == "tei":
+        tei.read_tei(layout)
+    elif kind == "mandoku":
+        mandoku.read_mandoku(layout, reading.lines)
+    else:
+        if kind == "jsonl":
+            json_lines.read_json_lines(layout, field_of(reading))
+        elif kind in DELIMITERS:
+            tables.read_table(layout, tables.Table.find(source, reading.column, DELIMITERS[kind]))
+        classified = read_plain(layout, reading.lines, judge)
+    running, places = layout.running()
+    text = layout.place(locate(running, *(classified or classify(running))), places)
+    seal_titles(text, layout.title_spans, layout.is_in_note(text.offsets[text.passages.lasts]))
+    return text
+
+
+def field_of(reading: Reading) -> str:
+    return "text" if reading.column is None else str(reading.column)
