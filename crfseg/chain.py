@@ -122,7 +122,8 @@ def _sweep(
     if backward:
         blocks, cuts, ordered = blocks[::-1], cuts[::-1], messages[::-1]
         senders, receivers = receivers, senders
-    has_cut, blank = np.any(cuts, axis=1).tolist(), neutral.flat[0]
+    cut_steps, cut_blocks = np.divmod(np.flatnonzero(cuts), cuts.shape[1])
+    firsts, blank = np.searchsorted(cut_steps, np.arange(steps + 1)).tolist(), neutral.flat[0]
     tolerance = 64 * np.finfo(neutral.dtype).eps if neutral.dtype.kind == "f" else 0
 
     def differ(old: Array, new: Array) -> bool:
@@ -134,8 +135,8 @@ def _sweep(
             check = again and step % _STEPS_BETWEEN_CHECKS == _STEPS_BETWEEN_CHECKS - 1
             old = out.copy() if check else out
             advance(ordered[step], blocks[step], out)
-            if has_cut[step]:
-                out[:, cuts[step].nonzero()[0]] = blank
+            if firsts[step] < firsts[step + 1]:
+                out[:, cut_blocks[firsts[step] : firsts[step + 1]]] = blank
             if check and not differ(old, out):
                 return
 

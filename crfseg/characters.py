@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import regex
 
-from .arrays import CODE_POINTS, Array, to_codes, to_string
+from .arrays import CODE_POINTS, Array, count_values, to_codes, to_string
 
 MARKS = "，。、；：？！"
 # A gap holds NO_MARK, or one plus the index of its mark in MARKS.
@@ -41,6 +41,7 @@ _PATTERNS = {
 }
 # Filled as code points turn up: classifying all of Unicode would double the start-up time.
 _kinds = np.zeros(CODE_POINTS, np.uint8)
+_kinds[0x3400:0x4DC0] = _kinds[0x4E00:0xA000] = _kinds[0x20000:0x3FFFE] = CHARACTER
 
 LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
 _SHARED_WITH_OTHER_SCRIPTS = to_codes(",.;:?!．")
@@ -87,14 +88,17 @@ def member_flags(members: str) -> Array:
 
 
 def _learn(codes: Array) -> None:
-    present = np.zeros(codes.max() + 1, bool)
-    present[codes] = True
-    new = np.flatnonzero(present)
+    new = count_values(codes)[0]
     text, kinds = to_string(new), np.full(len(new), OTHER, np.uint8)
     for kind, pattern in _PATTERNS.items():
-        for found in regex.finditer(pattern + "+", text, regex.V1):
+        for found in _compiled(pattern).finditer(text):
             kinds[found.start() : found.end()] = kind
     _kinds[new] = kinds
+
+
+@cache
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern + "+", regex.V1)
 
 
 def _demote_foreign_marks(codes: Array, kinds: Array) -> None:

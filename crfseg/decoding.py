@@ -16,7 +16,7 @@ CHARACTERS_PER_MARK, ALLOWANCE, MANY_MARKS = 10, 8, 8
 # Even there, a longer run than this without a mark is open.
 LONGEST_CLAUSE = 35
 # A model gets this many characters at a time, which bounds memory and suits the cache.
-CHUNK, CHUNK_OVERLAP = 1 << 16, 256
+CHUNK, CHUNK_OVERLAP = 1 << 17, 256
 
 
 @dataclass(frozen=True)
@@ -31,20 +31,14 @@ class Decoder:
         Whatever still looks unpunctuated afterwards is decoded again until it gains nothing. A
         second run would do just that, so it finds nothing to change.
         """
-        marks, probabilities = passages.marks.copy(), (passages.marks > 0).astype(np.float32)
-        starts, ends = open_spans(passages, sealed)
-        first_round = True
-        while len(starts):
-            known = replace(passages, marks=marks.copy())
-            for at, chances, chosen in self._decode(known, starts, ends, sealed):
-                new = np.flatnonzero((chosen > 0) & (marks[at] == 0) & ~sealed[at])
-                marks[at[new]] = chosen[new]
-                shown = slice(None) if first_round else new
-                probabilities[at[shown]] = chances[shown]
-            gained = np.logical_or.reduceat(marks != known.marks, passages.bounds[:-1])
-            starts, ends = open_spans(replace(passages, marks=marks), sealed)
-            again = gained[np.searchsorted(passages.bounds, starts, side="right") - 1]
-            starts, ends, first_round = starts[again], ends[again], False
+        marks, probabilities = self._mark(passages, sealed)
+        at, known = _unsettled(passages, marks, sealed)
+        while known.size:
+            more, chances = self._mark(known, sealed[at])
+            new = more != known.marks
+            marks[at[new]], probabilities[at[new]] = more[new], chances[new]
+            within, known = _unsettled(known, more, sealed[at])
+            at = at[within]
         return marks, probabilities
 
     def retype(self, passages: Passages) -> Array:
@@ -57,6 +51,15 @@ class Decoder:
             marks[at[stops]] = chosen[stops]
         return marks
 
+    def _mark(self, passages: Passages, sealed: Array) -> tuple[Array, Array]:
+        marks, probabilities = passages.marks.copy(), (passages.marks > 0).astype(np.float32)
+        for at, chances, chosen in self._decode(passages, *open_spans(passages, sealed), sealed):
+            probabilities[at] = chances
+            breaks = np.flatnonzero(chosen > 0)
+            new = breaks[(marks[at[breaks]] == 0) & ~sealed[at[breaks]]]
+            marks[at[new]] = chosen[new]
+        return marks, probabilities
+
     def _decode(
         self, passages: Passages, starts: Array, ends: Array, sealed: Array
     ) -> Iterator[tuple[Array, Array, Array]]:
@@ -65,9 +68,9 @@ class Decoder:
         for first, last in group(to_bounds(windows.ends - windows.starts), CHUNK):
             part = windows.take(slice(first, last))
             at, bounds = spread(part.starts, part.ends), to_bounds(part.ends - part.starts)
-            chunk = Passages(passages.codes[at], passages.marks[at], bounds)
+            chunk = Passages(passages.codes.take(at), passages.marks.take(at), bounds)
             prediction, certain = self.predict(chunk), chunk.break_mask()
-            chances = prediction.probabilities * ~sealed[at]
+            chances = prediction.probabilities * ~sealed.take(at)
             chances[certain] = 1
             breaks = np.flatnonzero(chances >= self.threshold)
             chosen = np.zeros(chunk.size, np.uint8)
@@ -77,6 +80,16 @@ class Decoder:
                 shifts = bounds[:-1] - part.starts
                 core = spread(part.core_starts + shifts, part.core_ends + shifts)
             yield at[core], chances[core], chosen[core]
+
+
+def _unsettled(passages: Passages, marks: Array, sealed: Array) -> tuple[Array, Passages]:
+    """Return the gaps of the passages that gained marks and still want more, and those passages."""
+    marked, bounds = replace(passages, marks=marks), passages.bounds
+    wanting = np.zeros(passages.count, bool)
+    wanting[np.searchsorted(bounds, open_spans(marked, sealed)[0], side="right") - 1] = True
+    if wanting.any():
+        wanting &= np.logical_or.reduceat(marks != passages.marks, bounds[:-1])
+    return spread(bounds[:-1][wanting], bounds[1:][wanting]), marked.take(wanting)
 
 
 def open_spans(passages: Passages, sealed: Array) -> tuple[Array, Array]:

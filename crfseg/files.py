@@ -15,11 +15,12 @@ PathLike = str | os.PathLike[str]
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` when the block ends without an error."""
     path = Path(path)
-    if path.exists() and not path.is_file():  # a device or pipe, which must not be renamed over
-        with path.open("wb") as file:
-            yield file
-        return
-    path = path.resolve()  # write through a link
+    if os.path.lexists(path):
+        if path.exists() and not path.is_file():  # a device or pipe must not be renamed over
+            with path.open("wb") as file:
+                yield file
+            return
+        path = Path(os.path.realpath(path))  # write through a link
     # The name is fixed, so that a rerun clears away what a killed run left.
     partial = path.with_name(f".{path.name[:60]}.partial")
     try:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, count_values, to_bounds
+from .arrays import Array, count_values
 
 # Odd, so hashing loses nothing. Saved models keep their keys in the order that it gives.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +20,7 @@ class Index:
         """`keys` must be in the order that `Index.of` leaves them in."""
         self.keys = keys
         self._hashes = np.append(_hash(keys), np.iinfo(np.uint64).max)
-        self._shift = np.uint64(62 - len(keys).bit_length())
+        self._shift = np.uint64(63 - len(keys).bit_length())
 
     @staticmethod
     def of(values: Array, *, min_count: int = 1) -> "Index":
@@ -35,13 +35,13 @@ class Index:
     def find(self, values: Array) -> Array:
         """Return the number of each value, in the same shape."""
         if self._direct is not None:
-            return self._direct.take(values + 1, mode="clip")
+            return self._direct.take(np.add(values, 1, dtype=np.intp), mode="clip")
         hashes = _hash(values).ravel()
         if len(hashes) < _FEW:
             rows = np.searchsorted(self._hashes, hashes)
             found = self._hashes[rows]
         else:
-            rows = self._directory.take((hashes >> self._shift).view(np.int64))
+            rows = self._directory.take((hashes >> self._shift).view(np.int64)).astype(np.intp)
             found = self._hashes.take(rows)
             behind = np.flatnonzero(found < hashes)
             while len(behind):
@@ -65,9 +65,8 @@ class Index:
     def _directory(self) -> Array:
         """Where the hashes with each prefix begin."""
         prefixes = (self._hashes[:-1] >> self._shift).view(np.int64)
-        buckets = 1 << (64 - int(self._shift))
-        counts = np.bincount(prefixes, minlength=buckets)
-        return to_bounds(counts).astype(np.int32)
+        sizes = np.diff(prefixes, prepend=-1, append=1 << 64 - int(self._shift))
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
 
 def fingerprint(values: Array) -> Array:

@@ -55,7 +55,7 @@ class Text:
             replaced = np.isin(self.mark_spans[0], slots[old[changed] > 0])
             removed = np.sort(spread(*self.mark_spans[:, replaced]))
             codes, slots = np.delete(codes, removed), slots - np.searchsorted(removed, slots)
-        return to_string(np.insert(codes, slots, MARK_CODES[marks[changed]]))
+        return to_string(np.insert(codes, slots, MARK_CODES.take(marks.take(changed))))
 
     def pieces(self, marks: Array, ends: Array) -> list[str]:
         """Return the running text with its marks, cut after each gap in the mask `ends`."""

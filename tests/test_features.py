@@ -99,7 +99,7 @@ def test_pmi_is_counted_in_bits():
 
 
 def test_statistics_leave_out_a_passages_own_marks():
-    rest = "\n甲乙，丙丁。" * 9
+    rest = "".join(f"\n甲乙，丙丁{last}。" for last in "子丑寅卯辰巳午未申")
     assert (
         attributes("甲，乙丙丁。" + rest, BreakStatistics())[:4]
         == attributes("甲乙丙，丁。" + rest, BreakStatistics())[:4]

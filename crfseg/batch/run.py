@@ -19,8 +19,8 @@ from .job import SUFFIXES, Job
 from .journal import Journal, checksum
 from .plan import Inputs, plan
 
-# Small files are punctuated together, up to this many bytes or files.
-GROUP_BYTES, GROUP_FILES = 600_000, 500
+# Small files are punctuated together, up to this many files, or bytes for each kind of model.
+GROUP_FILES, GROUP_BYTES = 500, {"crf": 2_000_000, "lstm": 300_000}
 _NOT_OURS = "{} was edited, or was not written by crfseg: use --force to overwrite it"
 
 
@@ -67,7 +67,7 @@ def punctuate_files(
         run = _Run(job.digest().encode(), journal, Inputs(sources, Path(output)), force)
         for items, results in run_tasks(
             partial(_convert, job),
-            run.groups(planned),
+            run.groups(planned, GROUP_BYTES[job.segmenter.model.kind]),
             jobs=jobs,
             scheduler=scheduler,
             head_start=0.5,
@@ -121,7 +121,9 @@ class _Run:
     force: bool
     summary: Summary = field(default_factory=Summary)
 
-    def groups(self, planned: Iterable[tuple[Found, Path]]) -> Iterator[list[Item]]:
+    def groups(
+        self, planned: Iterable[tuple[Found, Path]], most_bytes: int
+    ) -> Iterator[list[Item]]:
         items, size = [], 0
         for found, target in planned:
             if found.skipped:
@@ -131,7 +133,7 @@ class _Run:
             elif item := self._pending(found.path, target):
                 items.append(item)
                 size += len(item.data)
-                if size >= GROUP_BYTES or len(items) >= GROUP_FILES:
+                if size >= most_bytes or len(items) >= GROUP_FILES:
                     yield items
                     items, size = [], 0
         if items:
@@ -147,10 +149,13 @@ class _Run:
             except (CrfsegError, OSError) as error:
                 self.summary.failed[item.source] = describe(error)
         self.journal.record((item.target, result, item.recipe) for item, result, _ in ready)
+        folder = None
         for item, result, must_write in ready:
             try:
                 if must_write:
-                    item.target.parent.mkdir(parents=True, exist_ok=True)
+                    if item.target.parent != folder:
+                        item.target.parent.mkdir(parents=True, exist_ok=True)
+                        folder = item.target.parent
                     with replacing(item.target) as file:
                         file.write(result)
                 self.summary.written += must_write

@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become messages."""
 
+import gc
 import os
 import sys
 import warnings
@@ -32,6 +33,7 @@ def crfseg() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # imports and CRFsuite's items make many objects, and no garbage
     warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
     try:
         status = crfseg.main(prog_name="crfseg", standalone_mode=False)
@@ -52,6 +54,7 @@ def main() -> NoReturn:
         )
     except MemoryError:
         _fail("out of memory")
+    gc.freeze()  # spares a last collection
     sys.exit(status or 0)
 
 

@@ -31,10 +31,18 @@ class Table:
 
     @cached_property
     def padded(self) -> Array:
-        """`take` has a fast path for rows whose size is a power of two."""
+        """The weights less the last label's, which changes no probability and can save a column.
+
+        `take` has a fast path for rows whose size is a power of two.
+        """
         *shape, labels = self.weights.shape
         padded = np.zeros((*shape, _padded_width(labels)), np.float32)
-        padded[..., :labels] = self.weights
+        np.subtract(
+            self.weights[..., :-1],
+            self.weights[..., -1:],
+            padded[..., : labels - 1],
+            dtype=np.float32,
+        )
         return padded
 
 
@@ -63,7 +71,7 @@ class LinearChain:
         return attributes.chain(suite.train(sequences, count, solver, run.seed, run.progress))
 
     def scores(self, columns: Iterable[Column], inside: Array) -> Array:
-        """Return (positions that are inside, labels)."""
+        """Return (positions that are inside, labels), up to a constant at each position."""
         size, labels = len(inside), len(self.bias)
         total = np.zeros((size, _padded_width(labels)), np.float32)
         term = np.empty_like(total)
@@ -77,6 +85,8 @@ class LinearChain:
                 first, last = max(-offset, 0), size - max(offset, 0)
                 total[first:last] += term[first + offset : last + offset]
         scores = total.compress(inside, axis=0)[:, :labels]
+        if scores.shape[1] < labels:
+            scores = np.stack([*scores.T, np.zeros_like(scores[:, 0])]).T
         if self.bias.any():
             scores += self.bias
         return scores
@@ -170,4 +180,4 @@ def _names(column: Column) -> tuple[str, ...]:
 
 
 def _padded_width(labels: int) -> int:
-    return 1 << (labels - 1).bit_length()
+    return 1 << (labels - 2).bit_length()

@@ -3,6 +3,7 @@
 import lzma
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,4 +74,6 @@ def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
 
 
 def _from_record(record: Mapping[str, Any], reading: Reading) -> Piece:
+    """A corpus that was made into records has a paragraph a line, unless the user says otherwise."""
+    reading = replace(reading, lines=reading.lines or "paragraphs")
     return read_text(record["text"], "plain", reading).passages, record

@@ -1,6 +1,7 @@
 """Finding the files in a folder."""
 
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -23,9 +24,9 @@ def walk(
 ) -> Iterator[Found]:
     """Yield a file, or the files below a folder in the order of their names. Links are followed."""
     try:
-        if not path.is_dir():
-            path.stat()
-            usable = path.is_file() or not above  # a pipe is read if it was asked for by name
+        mode = path.stat().st_mode
+        if not stat.S_ISDIR(mode):
+            usable = stat.S_ISREG(mode) or not above  # a pipe is read if it was asked for by name
             yield Found(path, skipped="" if usable else "it is not a regular file")
         elif any(is_same(path, folder) for folder in above):
             yield Found(path, skipped="it links back to a folder above it")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, spread
-from ..characters import CHARACTER, LINE_END, TAIL, is_mark
+from ..characters import CHARACTER, LINE_END, TAIL, is_mark, member_flags
 from ..passages import Passages
 from .layout import PARAGRAPH
 
@@ -15,8 +15,7 @@ Judge = Callable[[Passages], Array]
 NARROWEST, WIDEST = 8, 200
 _SAMPLES, _CONTEXT = 24, 10
 # A wrap falls on a break one time in five; the end of a verse, nearly always.
-_MOST_BREAKS_IF_WRAPPED = 0.6
-_SPACES = np.array([ord(space) for space in " \t\u3000\xa0"])
+_MOST_BREAKS_IF_WRAPPED = 0.5
 
 
 def find_wraps(codes: Array, kinds: Array, judge: Judge | None, *, certain: bool) -> Array:
@@ -83,13 +82,19 @@ class _Lines:
     def widths(self) -> list[Array]:
         """Return the lines' widths without their marks and, if there are any, with them."""
 
-        def count(flags: Array) -> Array:
-            positions = np.flatnonzero(flags)
+        others = np.flatnonzero(self._kinds != CHARACTER)
+        kinds = self._kinds[others]
+
+        def count(flags: Array) -> Array | int:
+            if not len(positions := others[flags]):
+                return 0
             return np.searchsorted(positions, self._ends) - np.searchsorted(positions, self._starts)
 
-        widths = self._ends - self._starts - count((self._kinds == TAIL) | (self._codes == 0xFEFF))
-        marks = count(is_mark(self._kinds))
-        return [widths - marks, widths] if marks.any() else [widths]
+        widths = (
+            self._ends - self._starts - count((kinds == TAIL) | (self._codes[others] == 0xFEFF))
+        )
+        marks = count(is_mark(kinds))
+        return [widths - marks, widths] if np.any(marks) else [widths]
 
     def joints(self, which: Array) -> Array:
         lines = np.flatnonzero(which)
@@ -115,4 +120,4 @@ class _Lines:
         return float(judge(samples)[samples.bounds[:-1] + following - 1 - starts].mean())
 
     def _is_space(self, positions: Array) -> Array:
-        return (self._codes.take(positions, mode="clip")[:, None] == _SPACES).any(axis=1)
+        return member_flags(" \t\u3000\xa0").take(self._codes.take(positions, mode="clip"))
