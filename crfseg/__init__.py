@@ -37,6 +37,8 @@ _HOMES = {
     "punctuate_files": "batch.run",
     "read_corpus": "formats.corpora",
     "read_word_list": "formats.word_lists",
+    "report_errors": "review.mistakes",
+    "review_page": "review.proofreading",
     "train": "training",
     "train_as_in_paper": "training",
 }
@@ -61,6 +63,8 @@ if TYPE_CHECKING:
     from .neural.settings import Architecture, Schedule
     from .neural.vectors import Vectors
     from .options import Options
+    from .review.mistakes import report_errors
+    from .review.proofreading import review_page
     from .scoring import Score
     from .segmentation import Segmentation
     from .segmenter import Segmenter

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
+from itertools import takewhile
 
 import numpy as np
 
 from .arrays import Array
-from .characters import MARKS, SENTENCE_ENDS
+from .characters import CLINGING, MARKS, SENTENCE_ENDS
 from .text import Text
+
+_MOST_SHOWN = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +64,25 @@ class Segmentation:
 
     def __repr__(self) -> str:
         return f"Segmentation({self.text[:60] + '…' * (len(self.text) > 60)!r})"
+
+    def _repr_html_(self) -> str:
+        """In a notebook, the model's marks are blue, and paler and boxed where it is in doubt."""
+        plain, parts, start = self.parsed.running or self.parsed, [], 0
+        changes = Segmentation(plain, self.marks, self.probabilities).changes
+        old = set(plain.mark_spans[0].tolist())
+        for offset, mark, chance in takewhile(lambda change: change[0] <= _MOST_SHOWN, changes):
+            style = f"color:#2a76d8;opacity:{0.4 + 0.6 * chance:.2f}" + ";outline:1px dotted" * (
+                chance < 0.85
+            )
+            parts += [
+                escape(plain.source[start:offset]),
+                f'<span style="{style}" title="{chance:.2f}">{mark}</span>',
+            ]
+            start = offset + (offset in old)
+        parts += [escape(plain.source[start:_MOST_SHOWN]), "…" * (len(plain.source) > _MOST_SHOWN)]
+        body = "".join(parts).replace(CLINGING, "").replace("\u2029", "\n")
+        style = "white-space:pre-wrap;font:1.3em/1.9 serif"
+        return f'<div lang="zh" class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
 
     def _cut(self, ends: Array) -> list[str]:
         ends[self.parsed.passages.lasts] = True

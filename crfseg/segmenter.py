@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -16,11 +16,12 @@ from .corpus import Corpus
 from .decoding import Decoder
 from .errors import InputError, ModelError
 from .files import PathLike
-from .formats.reader import read_text, recognise
+from .formats.reader import is_bare_line, read_lines, read_text, recognise
 from .libc import keep_freed_memory
 from .modelfile import State
 from .options import Options
 from .passages import Passages
+from .progress import progress_bar
 from .scoring import Score, scored_gaps
 from .segmentation import Segmentation
 from .text import Text
@@ -52,6 +53,22 @@ class Segmenter:
             [self.parse(_require_string(s), "", settings) for s in text], settings
         )
 
+    def punctuate(self, texts: Iterable[str], **options: Any) -> list[str]:
+        """Return what `segment` would give as text, and much sooner for many short strings."""
+        settings, sources = Options(**options), list(map(_require_string, texts))
+        is_line = [is_bare_line(source, settings) for source in sources]
+        joined = read_lines("\n".join(compress(sources, is_line)))
+        if settings.existing == "replace":
+            joined = read_lines(joined.without_marks())
+        others = [
+            self.parse(s, "", settings)
+            for s, line in zip(sources, is_line, strict=True)
+            if not line
+        ]
+        first, *rest = (result.text for result in self.segment_parsed([joined, *others], settings))
+        results = {True: iter(first.split("\n")), False: iter(rest)}
+        return [next(results[line]) for line in is_line]
+
     def parse(self, source: str, name: str, options: Options) -> Text:
         """Read a source, whose file name may show its format, as `options` say."""
 
@@ -80,17 +97,42 @@ class Segmenter:
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
+        return Score.compare(corpus, self.predict(corpus, **options)[0])
+
+    def predict(
+        self, corpus: Corpus, *, progress: bool = False, **options: Any
+    ) -> tuple[Array, Array]:
+        """Return the mark and the probability for each gap of the corpus, whose own are hidden."""
         corpus.require_marks()
         for name in self.card.get("trained_on", []):
             if any(document.fields.get("dataset") == name for document in corpus.documents):
                 message = f"this model was trained on most of {name}, so these scores flatter it"
-                warnings.warn(message, stacklevel=2)
-        return Score.compare(corpus, self.predict(corpus, **options)[0])
+                warnings.warn(message, stacklevel=3)
+        decoder, parts = self._decoder(Options(**options)), []
+        with progress_bar("scoring", corpus.size, " characters", shown=progress) as advance:
+            for chunk in corpus.passages.bare().chunks(1 << 19):
+                parts.append(decoder.punctuate(chunk, np.zeros(chunk.size, bool)))
+                advance(chunk.size)
+        marks, chances = map(np.concatenate, zip(*parts, strict=True))
+        return marks, chances
 
-    def predict(self, corpus: Corpus, **options: Any) -> tuple[Array, Array]:
-        """Return the mark and the probability for each gap of the corpus, whose own are hidden."""
-        decoder = self._decoder(Options(**options))
-        return decoder.punctuate(corpus.passages.bare(), np.zeros(corpus.size, bool))
+    def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
+        """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
+
+        A weight above 0 favours a break. The chain also weighs the neighbouring gaps.
+        """
+        from .crf.explaining import explain
+
+        passages = self.parse(text, "", Options()).passages
+        if not 0 <= gap < passages.size:
+            raise InputError(f"there is no such gap: the text has {passages.size} characters")
+        return explain(self._crf(), passages, gap)
+
+    def strongest_features(self, count: int = 20) -> list[tuple[str, float]]:
+        """For a CRF: the features that pull hardest for or against a break."""
+        from .crf.explaining import strongest
+
+        return strongest(self._crf(), count)
 
     def calibrated(self, *held_out: Corpus) -> "Segmenter":
         """Return it calibrated on text that it was not trained on.
@@ -99,7 +141,6 @@ class Segmenter:
         """
         raw, sets = replace(self, calibration=None), []
         for corpus in held_out:
-            corpus.require_marks()
             # No gap reaches this threshold, so that no probability rests on an earlier mark.
             chances, scored = (
                 raw.predict(corpus, threshold=1, marks="breaks")[1],
@@ -136,6 +177,11 @@ class Segmenter:
 
     def __repr__(self) -> str:
         return f"<Segmenter {self.card.get('name', self.model.kind)}>"
+
+    def _crf(self) -> Any:
+        if self.model.kind != "crf":
+            raise InputError("only a CRF, such as fast, has features to show")
+        return self.model
 
     def _state(self) -> State:
         calibration = vars(self.calibration) if self.calibration else None

@@ -33,6 +33,7 @@ class Text:
     sealed: Array  # (characters,) gaps that take no new mark
     mark_spans: Array  # (2, marks) the start and end of every mark; an escaped one is long
     running: "Text | None" = None  # the same passages without the source's markup
+    notes: int = 0  # how many of the passages, which come last, are interlinear notes
 
     @staticmethod
     def parse(source: str) -> "Text":

@@ -54,10 +54,7 @@ def folder(name, texts, **layout):
 def training():
     source, test = data.path("epitaphs-tang", "train"), data.read(["epitaphs-tang"], "test")
     ours, theirs = timed(*CRFSEG, "train", source, "-o", work / "crf.npz"), baseline_training()
-    print(f"baseline {theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB")
-    print(
-        f"crfseg train {ours.seconds:.1f} s, {ours.megabytes:.0f} MB: {theirs.seconds / ours.seconds:.1f} times"
-    )
+    print(f"baseline: {theirs}\ncrfseg train: {ours}, {theirs.seconds / ours.seconds:.1f} times")
     print(crfseg.evaluate(test, work / "crf.npz"))
 
 
@@ -80,9 +77,7 @@ def folders():
             size = folder("raw", first(characters))
             usage = punctuate_folder("raw", *options)
             speed = size / usage.seconds
-            print(
-                f"{name}, {size:,}: {speed:,.0f} a second, {speed / pace:.1f} times, {usage.megabytes:.0f} MB"
-            )
+            print(f"{name}, {size:,}: {usage}, {speed:,.0f} a second, {speed / pace:.1f} times")
 
 
 def ablation():
@@ -113,9 +108,7 @@ def ablation():
         table = timed(sys.executable, work / "tools" / "score.py", "split", "--command", command)
         scores.append(float(table.output.splitlines()[1].split()[3]))
     print(f"baseline, four splits: {seconds:.0f} s, F1 {np.mean(scores):.4f}")
-    print(
-        f"crfseg: {ours.seconds:.1f} s, F1 {float(ours.output):.4f}: {seconds / ours.seconds:.1f} times"
-    )
+    print(f"crfseg: {ours}, F1 {float(ours.output):.4f}, {seconds / ours.seconds:.1f} times")
     print(f"the demonstration: {timed(*CRFSEG, 'ablate', *flags).seconds:.1f} s")
 
 
@@ -127,9 +120,7 @@ def memory():
     flags = ["--window", 4, "--bigrams", "--repeats", 1, "--jobs", 1, "--format", "json"]
     usage = timed(*CRFSEG, "ablate", work / "large.jsonl", *flags)
     size = json.loads(usage.output)["corpus"]["characters"]
-    print(
-        f"ablate on {size:,} characters: {usage.seconds:.0f} s, {usage.megabytes:.0f} MB for each job"
-    )
+    print(f"ablate on {size:,} characters, for each job: {usage}")
 
 
 def scale():

@@ -18,6 +18,9 @@ class Usage(NamedTuple):
     megabytes: float  # the peak of the largest process
     output: str
 
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
 
 def timed(*command, stdin=None, cwd=None, repeats=1, before=lambda: None):
     """Return the usage of the median run."""

@@ -186,3 +186,14 @@ def test_a_newer_format_is_named(small_crf, tmp_path, monkeypatch):
         small_crf.save(tmp_path / "model.npz")
     with pytest.raises(ModelError, match="newer version"):
         crfseg.load(tmp_path / "model.npz")
+
+
+@given(
+    st.lists(messy_text | st.sampled_from([BARE, "某集卷一", "甲乙"]), max_size=6),
+    st.sampled_from(["keep", "retype", "replace"]),
+)
+def test_the_quick_path_for_lists_gives_what_each_text_would_get(texts, existing):
+    segmenter = crfseg.load("fast")
+    assert segmenter.punctuate(texts, existing=existing) == [
+        segmenter.segment(t, existing=existing).text for t in texts
+    ]

@@ -13,13 +13,20 @@ from .shared import PATH, corpus_from, corpus_options, given, model_options
 @model_options
 @corpus_options
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
-def evaluate(corpus: tuple[Path, ...], model: str | None, style: str, **arguments: Any) -> None:
+@click.option("--errors", type=PATH, metavar="PAGE", help="Also save an HTML page of the errors.")
+def evaluate(
+    corpus: tuple[Path, ...], model: str | None, style: str, errors: Path | None, **arguments: Any
+) -> None:
     """Score a model on punctuated text."""
     from ..models import load
+    from ..review.mistakes import report_errors
 
-    segmenter = load(model)
-    score = segmenter.evaluate(
-        corpus_from(corpus, arguments), **given(arguments, "threshold", "precision")
+    segmenter, texts = load(model), corpus_from(corpus, arguments)
+    options = given(arguments, "threshold", "precision") | {"progress": True}
+    score = (
+        report_errors(texts, errors, segmenter, **options)
+        if errors
+        else segmenter.evaluate(texts, **options)
     )
     emit(
         json.dumps(score.as_dict()) + "\n"

@@ -14,17 +14,19 @@ from ..version import VERSION
 from .ablate import ablate
 from .embed import embed
 from .evaluate import evaluate
+from .explain import explain
 from .features import features
 from .models import models
 from .output import note
 from .punctuate import punctuate
+from .review import review
 from .train import train
 
 INTERRUPTED = 130
 
 
 @click.group(
-    commands=[punctuate, evaluate, train, ablate, features, embed, models],
+    commands=[punctuate, review, evaluate, explain, train, ablate, features, embed, models],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(VERSION, prog_name="crfseg")

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from ..errors import CrfsegError
-from ..options import EXISTING_CHOICES, MARK_CHOICES, OUTPUT_FORMATS
+from ..options import OUTPUT_FORMATS
 from .output import emit, note
-from .shared import PATH, jobs_options, model_options, reading_options
+from .shared import PATH, jobs_options, marking_options, model_options, reading_options
 
 
 @click.command()
@@ -16,18 +16,7 @@ from .shared import PATH, jobs_options, model_options, reading_options
     "--output", "-o", metavar="OUT", help="The file to write, or the folder to mirror into."
 )
 @model_options
-@click.option(
-    "--marks",
-    type=click.Choice(MARK_CHOICES),
-    default="typed",
-    help="breaks writes 。 for every break.",
-)
-@click.option(
-    "--existing",
-    type=click.Choice(EXISTING_CHOICES),
-    default="keep",
-    help="Marks already there: keep them, retype each 。, or replace them all.",
-)
+@marking_options
 @click.option(
     "--format",
     type=click.Choice(OUTPUT_FORMATS),

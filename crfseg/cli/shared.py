@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import INPUT_FORMATS, LABEL_CHOICES, LINE_CHOICES
+from ..options import EXISTING_CHOICES, INPUT_FORMATS, LABEL_CHOICES, LINE_CHOICES, MARK_CHOICES
 
 if TYPE_CHECKING:
     from ..ablation.arms import Flags
@@ -66,6 +66,20 @@ model_options = stack(
         type=float,
         metavar="P",
         help="Use the threshold that gave this precision on held-out text.",
+    ),
+)
+marking_options = stack(
+    click.option(
+        "--marks",
+        type=click.Choice(MARK_CHOICES),
+        default="typed",
+        help="breaks writes 。 for every break.",
+    ),
+    click.option(
+        "--existing",
+        type=click.Choice(EXISTING_CHOICES),
+        default="keep",
+        help="Marks already there: keep them, retype each 。, or replace them all.",
     ),
 )
 corpus_options = stack(

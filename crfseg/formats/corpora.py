@@ -74,6 +74,6 @@ def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
 
 
 def _from_record(record: Mapping[str, Any], reading: Reading) -> Piece:
-    """A corpus that was made into records has a paragraph a line, unless the user says otherwise."""
+    """A record has a paragraph a line, unless the user says otherwise."""
     reading = replace(reading, lines=reading.lines or "paragraphs")
     return read_text(record["text"], "plain", reading).passages, record

@@ -85,9 +85,6 @@ class Layout:
     def is_shown(self, positions: Array) -> Array:
         return self._widths[positions] > 0
 
-    def is_in_note(self, positions: Array) -> Array:
-        return within(positions, self._note_spans)
-
     def running(self) -> tuple[str, Array | None]:
         """Return the running text, and each code point's place in the source if that differs."""
         if not self._touched:
@@ -123,4 +120,7 @@ class Layout:
             slots=slots,
             mark_spans=np.stack([places[marks], ends(marks)]),
             running=running,
+            notes=int(
+                within(places[running.offsets[running.passages.lasts]], self._note_spans).sum()
+            ),
         )

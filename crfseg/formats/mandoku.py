@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..arrays import Array, to_codes
-from ..characters import CHARACTER, LACUNA_NOTE, LINE_END, OTHER, TAIL, classify
+from ..characters import CHARACTER, LACUNA_NOTE, LINE_END, OTHER, TAIL, classify, member_flags
 from .layout import PARAGRAPH, Layout, Spans, at, spans_of, within
 from .wrapping import usual_width
 
@@ -25,7 +25,7 @@ def read_mandoku(layout: Layout, lines: str | None) -> None:
     source, codes = layout.source, to_codes(layout.source)
     kinds = classify(source)[1]
     markup = np.hstack([spans_of(_COMMENT.finditer(source)), spans_of(_TAG.finditer(source))])
-    layout.hide(np.hstack([markup, at(np.flatnonzero((codes == ord("¶")) | (codes == 0xFEFF)))]))
+    layout.hide(np.hstack([markup, at(np.flatnonzero(member_flags("¶\ufeff \t").take(codes)))]))
     brackets = spans_of(_NOTE.finditer(source))
     brackets = brackets[:, layout.is_shown(brackets[0]) & (kinds[brackets[0]] != TAIL)]
     slashes = np.flatnonzero((codes == ord("/")) & (kinds == OTHER))
@@ -46,7 +46,7 @@ def read_mandoku(layout: Layout, lines: str | None) -> None:
 
     # A note goes on into the next if nothing is shown between them.
     notes = brackets[:, is_note]
-    shown = np.flatnonzero(layout.is_shown(np.arange(len(source))) & (codes != ord(" ")))
+    shown = np.flatnonzero(layout.is_shown(np.arange(len(source))))
     joined = np.searchsorted(shown, notes[0, 1:]) == np.searchsorted(shown, notes[1, :-1])
     layout.stand_in(at(notes[1][~np.append(joined, False)[: notes.shape[1]]] - 1), PARAGRAPH)
     layout.set_apart(notes)

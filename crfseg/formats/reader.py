@@ -12,9 +12,10 @@ from .plain import read_plain
 from .titles import seal_titles
 from .wrapping import Judge
 
-DELIMITERS = {"csv": ",;\t", "tsv": "\t"}
+DELIMITERS = {"csv": ",;\t", "tsv": "\t,;"}
 _SUFFIXES = {".xml": "tei", ".tei": "tei", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
 _SUFFIXES |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+_STRUCTURE = re.compile(r"[\n\r\v\f\x85\u2028\u2029<{¶#【\\]")
 _JSON_SIGNS = re.compile(r'\ufeff?\s*\{\s*"')
 
 
@@ -52,7 +53,19 @@ def read_text(source: str, kind: str, reading: Reading, judge: Judge | None = No
         classified = read_plain(layout, reading.lines, judge)
     running, places = layout.running()
     text = layout.place(locate(running, *(classified or classify(running))), places)
-    seal_titles(text, layout.title_spans, layout.is_in_note(text.offsets[text.passages.lasts]))
+    seal_titles(text, layout.title_spans)
+    return text
+
+
+def is_bare_line(source: str, reading: Reading) -> bool:
+    """Whether `read_lines` reads this source as `read_text` would."""
+    return reading.input_format is None and reading.column is None and not _STRUCTURE.search(source)
+
+
+def read_lines(source: str) -> Text:
+    """Read many bare lines at once, each as if it stood alone."""
+    text = Text.parse(source)
+    seal_titles(text, [], in_context=False)
     return text
 
 

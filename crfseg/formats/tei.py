@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ..arrays import Array, to_codes
+from ..arrays import Array, run_starts, to_codes
 from ..characters import CHARACTER, CLINGING, LACUNA, classify
 from ..errors import InputError
 from .layout import PARAGRAPH, Layout, at, spans_of, to_spans, within
@@ -55,7 +55,11 @@ def read_tei(layout: Layout) -> None:
         lambda: to_spans([]), {part: to_spans(pairs) for part, pairs in found.items()}
     )
     codes = to_codes(source)
-    layout.hide(at(np.flatnonzero(codes <= ord(" "))))  # line ends and indents are no pauses
+    spaces = np.flatnonzero(codes <= ord(" "))
+    runs = run_starts(spaces - np.arange(len(spaces)))
+    # Line ends and their indents are no pauses. Other spaces may part foreign words.
+    is_layout = np.logical_or.reduceat(codes[spaces] < ord(" "), runs)
+    layout.hide(at(spaces[np.repeat(is_layout, np.diff(runs, append=len(spaces)))]))
     layout.hide(spans["markup"])
     references = spans_of(_REFERENCE.finditer(source))
     in_cdata = within(references[0], [spans["cdata"]])

@@ -31,7 +31,7 @@ _TITLE = re.compile(
 _LAST_CHARACTERS = "志铭碣表碑记状文序书丹额盖撰跋传赋编著辑要录例部" + _NUMBER
 
 
-def seal_titles(text: Text, spans: Sequence[Spans], is_note: Array) -> None:
+def seal_titles(text: Text, spans: Sequence[Spans], *, in_context: bool = True) -> None:
     """Seal the last gap of each title, and the gaps in it that have a space.
 
     A title lies in `spans`, looks like one, or is a short line above one at the top of the text.
@@ -43,6 +43,8 @@ def seal_titles(text: Text, spans: Sequence[Spans], is_note: Array) -> None:
     short = np.flatnonzero((lengths <= LONGEST_TITLE) & (passages.marks[lasts] == 0))
     if len(short):
         is_title[short] |= _look_like_titles(plain, short)
+    if len(short) and in_context:
+        is_note = np.arange(passages.count) >= passages.count - text.notes
         is_long = lengths > LONGEST_FRONT_LINE
         is_title[: np.flatnonzero(is_title[: is_long.argmax()]).max(initial=0)] = True
         is_label = (lengths <= LONGEST_LABEL) & (is_note | is_long.any())

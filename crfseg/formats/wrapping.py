@@ -13,9 +13,9 @@ from .layout import PARAGRAPH
 Judge = Callable[[Passages], Array]
 
 NARROWEST, WIDEST = 8, 200
-_SAMPLES, _CONTEXT = 24, 10
-# A wrap falls on a break one time in five; the end of a verse, nearly always.
-_MOST_BREAKS_IF_WRAPPED = 0.5
+_SAMPLES, _CONTEXT = 20, 24
+# Most wraps fall where there is clearly no break. The end of a verse hardly ever does.
+_CLEARLY_NO_BREAK, _LEAST_SHARE_IF_WRAPPED = 0.1, 0.3
 
 
 def find_wraps(codes: Array, kinds: Array, judge: Judge | None, *, certain: bool) -> Array:
@@ -42,7 +42,7 @@ def find_wraps(codes: Array, kinds: Array, judge: Judge | None, *, certain: bool
             NARROWEST <= width <= WIDEST and regular.sum() >= 2 and widths[regular].sum() > least
         ):
             continue
-        if certain or lines.break_rate(regular, judge) < _MOST_BREAKS_IF_WRAPPED:
+        if certain or lines.share_in_mid_clause(regular, judge) > _LEAST_SHARE_IF_WRAPPED:
             return lines.joints(full if certain else regular)
     return lines.joints(lines.joinable) if certain else none
 
@@ -100,24 +100,27 @@ class _Lines:
         lines = np.flatnonzero(which)
         return spread(self._ends[lines], self._starts[lines + 1])
 
-    def break_rate(self, which: Array, judge: Judge | None) -> float:
+    def share_in_mid_clause(self, which: Array, judge: Judge | None) -> float:
         lines = np.flatnonzero(which)
         ends = self._ends[lines[:: -(-len(lines) // _SAMPLES)]]
         characters = np.flatnonzero(self._kinds == CHARACTER)
         following = np.searchsorted(characters, ends)
         following = following[(following > 0) & (following < len(characters))]
         if not len(following):
-            return 1.0
+            return 0.0
         if judge is None:
             gaps = zip(characters[following - 1], characters[following], strict=True)
-            return float(np.mean([is_mark(self._kinds[start:end]).any() for start, end in gaps]))
+            return float(
+                np.mean([not is_mark(self._kinds[start:end]).any() for start, end in gaps])
+            )
         starts, stops = (
             np.maximum(following - _CONTEXT, 0),
             np.minimum(following + _CONTEXT, len(characters)),
         )
         whole = Passages(self._codes[characters], np.zeros(len(characters), np.uint8), np.zeros(1))
         samples = whole.spans(starts, stops)
-        return float(judge(samples)[samples.bounds[:-1] + following - 1 - starts].mean())
+        chances = judge(samples)[samples.bounds[:-1] + following - 1 - starts]
+        return float(np.mean(chances < _CLEARLY_NO_BREAK))
 
     def _is_space(self, positions: Array) -> Array:
         return member_flags(" \t\u3000\xa0").take(self._codes.take(positions, mode="clip"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from .. import modelfile
 from ..corpus import Corpus
-from ..errors import ModelError
+from ..errors import InputError, ModelError
 from ..files import PathLike
 from ..modelfile import State
 from ..scoring import Score
@@ -42,9 +42,20 @@ def punctuate(text: str, model: ModelLike = None, **options: Any) -> str: ...
 @overload
 def punctuate(text: Iterable[str], model: ModelLike = None, **options: Any) -> list[str]: ...
 def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
-    """Return a string with its marks, or a list of them. The keywords are those of `Options`."""
-    result = load(model).segment(text, **options)
-    return [each.text for each in result] if isinstance(result, list) else result.text
+    """Return a string with its marks; or a list, or a pandas Series, done in one batch.
+
+    The keywords are those of `Options`. A Series keeps its index, and its missing values.
+    """
+    segmenter = load(model)
+    if isinstance(text, str):
+        return segmenter.punctuate([text], **options)[0]
+    if not hasattr(text, "notna"):
+        return segmenter.punctuate(text, **options)
+    if text.ndim != 1:
+        raise InputError("give one column of the DataFrame, as in frame['text']")
+    result, present = text.astype(object), text.notna().to_numpy()
+    result[present] = segmenter.punctuate(text[present], **options)
+    return result if text.dtype == "category" else result.astype(text.dtype)
 
 
 def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:

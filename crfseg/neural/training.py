@@ -56,6 +56,7 @@ class Trainer:
         self.model, self.schedule, self.run = model, schedule, run
         self.batches = Batches(corpus, stream, find_scheme(model.labels), schedule, run.seed)
         self.steps = math.ceil(schedule.epochs_for(corpus.size) * self.batches.per_epoch)
+        self.shards = -(-schedule.batch // SHARD_ROWS)
         self.state = Checkpoint(self._fingerprint(corpus), model.parameters)
         if run.checkpoint and run.checkpoint.exists():
             self.state = modelfile.read(run.checkpoint, "checkpoint", self._resume)
@@ -65,13 +66,13 @@ class Trainer:
         state, saved = self.state, time.monotonic()
         interval = min(self.batches.per_epoch, MOST_STEPS_BETWEEN_CHECKS)
         note = self._check() if state.step == 0 else ""
-        shown, shards = self.run.progress, -(-self.schedule.batch // SHARD_ROWS)
+        shown = self.run.progress
         with (
             progress_bar("training", self.steps, "batch", shown=shown, done=state.step) as advance,
-            thread_map(shards) as run_shards,
+            thread_map(self.shards) as run_shards,
         ):
             while state.step < self.steps and state.checks_since_best != self.schedule.patience:
-                self.take_step(shards, run_shards)
+                self.take_step(run_shards)
                 if state.step % interval == 0 or state.step == self.steps:
                     note = self._check()
                 if time.monotonic() - saved >= CHECKPOINT_SECONDS:
@@ -81,11 +82,11 @@ class Trainer:
         self._save()
         return replace(self.model, parameters=state.best or state.parameters)
 
-    def take_step(self, shards: int, run_shards: Callable[..., Iterator[Any]]) -> None:
+    def take_step(self, run_shards: Callable[..., Iterator[Any]]) -> None:
         state, schedule = self.state, self.schedule
-        windows = np.array_split(self.batches.windows(state.step), shards)
+        windows = np.array_split(self.batches.windows(state.step), self.shards)
         learn = partial(self._learn_from, Network(state.parameters))
-        losses, parts = zip(*run_shards(learn, range(shards), windows), strict=True)
+        losses, parts = zip(*run_shards(learn, range(self.shards), windows), strict=True)
         with np.errstate(all="ignore"):
             gradients = _summed(parts)
             length = norm(gradients) / schedule.batch

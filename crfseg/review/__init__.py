@@ -1,0 +1,1 @@
+"""Pages for people: proofreading, and looking at errors."""

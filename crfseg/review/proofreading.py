@@ -1,0 +1,99 @@
+"""The proofreading page. Python finds the gaps; the page only chooses the mark in each."""
+
+import hashlib
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..characters import COMMA, MARKS, STOP
+from ..errors import InputError
+from ..files import PathLike
+from ..formats.encoding import decode
+from ..formats.folders import read_bytes
+from ..formats.tei import declare_utf8
+from ..lexicon import fold
+from ..models import ModelLike, load
+from ..options import Options
+from ..segmenter import Segmenter
+from ..text import Text
+from .pages import asset, require_replaceable, save_page
+
+MOST_CHARACTERS = 2_000_000
+# Marks are also chosen at this threshold, ready for when the slider goes down.
+_LOW_THRESHOLD = 0.1
+_SCALE = 1000
+
+
+def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **options: Any) -> None:
+    """Punctuate a file and save a page on which to proofread it. The keywords are `Options`'."""
+    path, settings, segmenter = Path(path), Options(**options), load(model)
+    require_replaceable(output, [path])
+    try:
+        source = declare_utf8(decode(read_bytes(path), settings.encoding))
+        text = segmenter.parse(source, path.name, settings)
+        if not 0 < text.passages.size <= MOST_CHARACTERS:
+            raise InputError(f"a page needs from 1 to {MOST_CHARACTERS:,} Chinese characters")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    data = json.dumps(
+        _page_data(segmenter, text, settings) | {"name": path.name},
+        ensure_ascii=False,
+        separators=(",", ":"),
+    )
+    # With no < left in it, no text can close the element.
+    element = '<script type="application/json" id="data">{}</script>\n'.format(
+        data.replace("<", "\\u003c")
+    )
+    scripts = "".join(asset(f"{name}.js") for name in ("edition", "wording", "view", "controls"))
+    save_page(
+        output,
+        path.name,
+        f'{asset("proofreading.html")}{element}<script>\n"use strict";\n{scripts}</script>\n',
+    )
+
+
+def _page_data(segmenter: Segmenter, text: Text, options: Options) -> dict[str, Any]:
+    """Offsets count code points. Each list has an entry for each gap."""
+    [result] = segmenter.segment_parsed([text], options)
+    [eager] = segmenter.segment_parsed(
+        [text], replace(options, threshold=_LOW_THRESHOLD, precision=None)
+    )
+    usual = COMMA if options.marks == "typed" else STOP
+    proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
+    # Rounding must not move a gap across the threshold: the page opens with what `punctuate` gives.
+    threshold = math.ceil(round(segmenter.threshold(options) * _SCALE, 6))
+    chances = (result.probabilities * _SCALE).astype(int)
+    chances = np.where(
+        result.marks, np.maximum(chances, threshold), np.minimum(chances, threshold - 1)
+    )
+    chances[text.sealed & (result.marks == 0)] = 0
+    running, passages = text.running or text, text.passages
+    widths = dict(
+        zip(text.mark_spans[0].tolist(), np.diff(text.mark_spans, axis=0)[0].tolist(), strict=True)
+    )
+    is_simplified = np.mean(fold(passages.codes) != passages.codes) < 0.08
+    return {
+        "digest": hashlib.sha256(text.source.encode("utf-8", "surrogatepass")).hexdigest(),
+        "language": "zh-Hans" if is_simplified else "zh-Hant",
+        "marks": MARKS,
+        "threshold": threshold,
+        "source": text.source,
+        "offsets": text.offsets.tolist(),
+        "slots": text.slots.tolist(),
+        "longMarks": {start: width for start, width in widths.items() if width > 1},
+        "running": text.running
+        and {
+            "source": running.source,
+            "offsets": running.offsets.tolist(),
+            "slots": running.slots.tolist(),
+        },
+        "starts": passages.bounds[:-1].tolist(),
+        "firstInNotes": int(passages.bounds[passages.count - text.notes]),
+        "old": passages.marks.tolist(),
+        "proposed": proposed.tolist(),
+        "chances": chances.tolist(),
+    }

@@ -1,0 +1,32 @@
+// Each entry is English, then Chinese.
+
+const WORDING = {
+  otherLanguage: ["中文", "English"],
+  threshold: ["Threshold", "閾值"],
+  export: ["Export text", "匯出文本"],
+  save: ["Save corrections", "儲存校記"],
+  load: ["Load corrections", "載入校記"],
+  vertical: ["Vertical", "直排"],
+  horizontal: ["Horizontal", "橫排"],
+  remove: ["Remove", "刪除"],
+  doubt: ["Next doubt", "下一疑點"],
+  undo: ["Undo", "復原"],
+  redo: ["Redo", "重做"],
+  previous: ["Previous", "上頁"],
+  next: ["Next", "下頁"],
+  editor: ["editor's", "原有標點"],
+  machine: ["machine's", "機器標點"],
+  doubtful: ["doubtful", "存疑"],
+  corrected: ["your correction", "已校改"],
+  chance: ["Probability of a break", "斷句機率"],
+  corrections: ["Corrections", "校改"],
+  keys: [
+    "Click or Space: add or remove · 1–7, or the mark's key: retype · Enter: confirm · N: next doubt · Z: undo · Y: redo · Arrows: move",
+    "點擊或空白鍵：增刪 · 1–7 或標點鍵：改標點 · Enter：確認 · N：下一疑點 · Z：復原 · Y：重做 · 方向鍵：移動",
+  ],
+  noDoubts: ["No doubtful gap is left.", "已無疑點。"],
+  notCorrections: ["That is not a crfseg corrections file, or it is damaged.", "此檔並非 crfseg 校記，或已損壞。"],
+  newer: ["Those corrections are from a newer crfseg: make this page again with it.", "此校記出自較新的 crfseg，請用新版重建本頁。"],
+  otherText: ["Those corrections are for another text, or other reading options.", "此校記屬於另一文本，或讀取選項不同。"],
+  noStorage: ["This browser is not keeping your work: save the corrections before you close the page.", "瀏覽器未能保存進度，關閉前請先儲存校記。"],
+};
