@@ -28,9 +28,8 @@ if __name__ == "__main__":
         began = time.perf_counter()
         page.goto(output.as_uri())
         page.evaluate(PRESS, "ArrowRight")
-        print(
-            f"{page.evaluate('edition.size'):,} characters open in {time.perf_counter() - began:.2f} s"
-        )
+        seconds = time.perf_counter() - began
+        print(f"{page.evaluate('edition.size'):,} characters open in {seconds:.2f} s")
         for key in (" ", "ArrowRight", "z", "n", "PageDown"):
             times = [page.evaluate(PRESS, key) for _ in range(30)]
             print(f"{key!r}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")

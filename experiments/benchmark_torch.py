@@ -22,7 +22,7 @@ from crfseg.neural.vocabulary import MARGIN
 from crfseg.passages import Passages
 from crfseg.stream import Stream
 
-UNIT, ROWS = 100, 1536
+UNIT, ROWS = 100, 768
 SHAPES = {
     "the paper's, without peepholes": replace(
         crfseg.BiLSTMCRF.paper().architecture, peepholes=False
@@ -113,7 +113,5 @@ if __name__ == "__main__":
                     our_speeds(model, corpus, stream, passages),
                 )
             for task, mine, other in zip(("inference", "training"), ours, theirs, strict=True):
-                print(
-                    f"{name}, {cores} cores, {task}: {mine:,.0f} / {other:,.0f} = {mine / other:.2f}",
-                    flush=True,
-                )
+                speeds = f"{mine:,.0f} / {other:,.0f} = {mine / other:.2f}"
+                print(f"{name}, {cores} cores, {task}: {speeds}", flush=True)

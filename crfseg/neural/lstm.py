@@ -15,6 +15,7 @@ from ..arrays import Array
 # Added to the input and forget gates at padding. That empties the cell exactly, so rows of
 # unequal length need no mask, forwards or backwards.
 _SHUT = -1e4
+_ORDERS = (slice(None), slice(None, None, -1))
 
 
 class Weights(NamedTuple):
@@ -49,23 +50,23 @@ class LSTM:
         self.directions, self.units = weights.recurrent.shape[:2]
         shut = np.zeros_like(weights.inputs[:, :1])
         shut[..., : 2 * self.units] = _SHUT
-        self._inputs = self._by_gate(np.concatenate([weights.inputs, shut], axis=1))
-        self._recurrent = self._by_gate(weights.recurrent)
+        self._matrix = self._by_gate(
+            np.concatenate([weights.recurrent, weights.inputs, shut], axis=1)
+        )
         self._peepholes = None if weights.peepholes is None else weights.peepholes / 2
 
     def project(self, vectors: Array) -> Array:
         """Return the table for a `Lookup`, from (entries, leading features) vectors."""
-        return vectors @ self._inputs[:, :, : vectors.shape[1]]
+        return vectors @ self._matrix[:, :, self.units : self.units + vectors.shape[1]]
 
     def predict(self, x: Array, padding: Array, lookup: Lookup | None = None) -> Array:
         """(steps, rows, features) to (steps, rows, directions * units), keeping nothing else."""
         steps, rows = padding.shape
         cell = np.zeros((self.directions, rows, self.units), x.dtype)
         gates, squashed = np.empty((4, *cell.shape), x.dtype), np.empty_like(cell)
-        states = np.empty((steps + 1, *cell.shape), x.dtype)
-        reading = self._reader(self._augment(x, padding), lookup)
-        self._run(reading, [gates] * steps, [cell] * (steps + 1), [squashed] * steps, states)
-        return self._merge(states[1:])
+        tape = self._tape(x, padding)
+        self._run(tape, lookup, [gates] * steps, [cell] * (steps + 1), [squashed] * steps)
+        return self._output(tape)
 
     def forward(
         self, x: Array, padding: Array
@@ -74,19 +75,16 @@ class LSTM:
         steps, rows = padding.shape
         shape = (self.directions, rows, self.units)
         gates = np.empty((steps, 4, *shape), x.dtype)
-        cells, states, squashed = (np.empty((steps + 1, *shape), x.dtype) for _ in range(3))
+        cells, squashed = np.empty((2, steps + 1, *shape), x.dtype)
         cells[0] = 0
-        inputs = self._augment(x, padding)
-        self._run(self._reader(inputs, None), gates, cells, squashed, states)
+        tape = self._tape(x, padding)
+        self._run(tape, None, gates, cells, squashed)
 
         def backward(d_output: Array) -> tuple[Array, Weights]:
             d_states = self._split(d_output.reshape(steps, rows, self.directions, self.units))
-            d_gates = self._run_back(d_states, gates, cells, squashed, states)
+            d_gates = self._run_back(d_states, gates, cells, squashed)
             flat = d_gates.reshape(self.directions, steps * rows, -1)
-
-            def outer(values: Array) -> Array:  # (directions, steps, rows, width)
-                return values.reshape(self.directions, steps * rows, -1).swapaxes(1, 2) @ flat
-
+            d_matrix = tape[:, :-1].reshape(self.directions, steps * rows, -1).swapaxes(1, 2) @ flat
             d_peepholes = None
             if self._peepholes is not None:
                 seen = (cells[:-1], cells[:-1], cells[1:])
@@ -96,10 +94,11 @@ class LSTM:
             d_x, *reversed_part = d_inputs.reshape(self.directions, *x.shape)
             for part in reversed_part:
                 d_x += part[::-1]
-            d_recurrent = outer(states[:-1].swapaxes(0, 1))
-            return d_x, Weights(outer(inputs)[:, :-1], d_recurrent, d_peepholes)
+            return d_x, Weights(
+                d_matrix[:, self.units : -1], d_matrix[:, : self.units], d_peepholes
+            )
 
-        return self._merge(states[1:]), backward
+        return self._output(tape), backward
 
     def _by_gate(self, matrix: Array) -> Array:
         """Split a matrix by gate. Halving three of them lets one tanh serve the sigmoids too."""
@@ -107,40 +106,37 @@ class LSTM:
         split[:3] /= 2
         return split
 
-    def _augment(self, x: Array, padding: Array) -> Array:
-        """Return each direction's input in its own order, with a 1 and the padding flag added."""
-        inputs = np.empty((self.directions, *padding.shape, x.shape[2] + 2), x.dtype)
-        inputs[0, ..., :-2], inputs[0, ..., -2], inputs[0, ..., -1] = x, 1, padding
-        inputs[1:] = inputs[0, ::-1]
-        return inputs
+    def _tape(self, x: Array, padding: Array) -> Array:
+        """Return all that a step multiplies: its previous state, its input, a 1, the padding flag.
 
-    def _reader(self, inputs: Array, lookup: Lookup | None) -> Callable[[int, Array], None]:
-        """Return the function that adds a step's input to its gates."""
-        matrix = self._inputs[:, :, -inputs.shape[3] :]
-        term = np.empty((4, self.directions, inputs.shape[2], self.units), inputs.dtype)
+        It is (directions, steps + 1, rows, width), each direction in its own order.
+        """
+        steps, rows, features = x.shape
+        tape = np.empty((self.directions, steps + 1, rows, self.units + features + 2), x.dtype)
+        tape[:, 0, :, : self.units] = 0
+        for direction, order in enumerate(_ORDERS[: self.directions]):
+            own = tape[direction, :-1]
+            own[..., self.units : -2], own[..., -2], own[..., -1] = x[order], 1, padding[order]
+        return tape
+
+    def _run(
+        self,
+        tape: Array,
+        lookup: Lookup | None,
+        all_gates: Sequence[Array] | Array,
+        cells: Sequence[Array] | Array,
+        squashed: Sequence[Array] | Array,
+    ) -> None:
+        """Write each step's state into the tape's next step."""
+        matrix, states = self._matrix, tape[..., : self.units].swapaxes(0, 1)
+        peepholes, term, half = self._peepholes, np.empty_like(cells[0]), tape.dtype.type(0.5)
         if lookup:
+            leading = slice(self.units, self.units + matrix.shape[2] - tape.shape[3])
+            matrix, looked_up = np.delete(matrix, leading, axis=2), np.empty_like(all_gates[0])
             table = lookup.projected.reshape(-1, self.units)
             firsts = np.arange(0, len(table), lookup.projected.shape[2]).reshape(4, -1, 1)
             entries = self._split(np.repeat(lookup.entries[..., None], self.directions, axis=2))
             rows = entries[:, None] + firsts
-
-        def add_input(step: int, gates: Array) -> None:
-            if lookup:
-                gates += table.take(rows[step], 0, term, "clip")
-            gates += np.matmul(inputs[:, step], matrix, term)
-
-        return add_input
-
-    def _run(
-        self,
-        add_input: Callable[[int, Array], None],
-        all_gates: Sequence[Array] | Array,
-        cells: Sequence[Array] | Array,
-        squashed: Sequence[Array] | Array,
-        states: Array,
-    ) -> None:
-        states[0] = 0
-        peepholes, term, half = self._peepholes, np.empty_like(states[0]), states.dtype.type(0.5)
 
         def finish_sigmoid(gates: Array) -> None:
             gates *= half
@@ -148,8 +144,9 @@ class LSTM:
 
         for step, gates in enumerate(all_gates):
             old, cell = cells[step], cells[step + 1]
-            np.matmul(states[step], self._recurrent, gates)
-            add_input(step, gates)
+            np.matmul(tape[:, step], matrix, gates)
+            if lookup:
+                gates += table.take(rows[step], 0, looked_up, "clip")
             admit, keep, show, candidate = gates
             if peepholes is None:
                 np.tanh(gates, gates)
@@ -163,15 +160,14 @@ class LSTM:
             if peepholes is not None:  # the output gate looks at the new cell
                 show += np.multiply(peepholes[2], cell, term)
                 finish_sigmoid(np.tanh(show, show))
-            np.multiply(show, np.tanh(cell, squashed[step]), states[step + 1])
+            # A product into strided memory is slower than a product and a copy.
+            states[step + 1] = np.multiply(show, np.tanh(cell, squashed[step]), term)
 
-    def _run_back(
-        self, d_states: Array, all_gates: Array, cells: Array, squashed: Array, states: Array
-    ) -> Array:
+    def _run_back(self, d_states: Array, all_gates: Array, cells: Array, squashed: Array) -> Array:
         """Return the gradient before the activations, (directions, steps, rows, 4, units)."""
         steps, _, directions, rows, units = all_gates.shape
         d_all = np.empty((directions, steps, rows, 4, units), all_gates.dtype)
-        d_state, d_cell, term = (np.zeros_like(states[0]) for _ in range(3))
+        d_state, d_cell, term = (np.zeros_like(cells[0]) for _ in range(3))
         d_gates, peepholes = np.empty_like(all_gates[0]), self.weights.peepholes
         d_admit, d_keep, d_show, d_candidate = d_gates
         recurrent = self.weights.recurrent.swapaxes(1, 2).copy()
@@ -185,7 +181,8 @@ class LSTM:
             np.subtract(1, d_candidate, d_candidate)
             d_show *= squashed[step]
             d_show *= d_state
-            np.subtract(show, np.multiply(states[step + 1], squashed[step], term), term)
+            np.subtract(1, np.square(squashed[step], term), term)
+            term *= show
             term *= d_state
             d_cell += term
             if peepholes is not None:
@@ -202,11 +199,10 @@ class LSTM:
             np.matmul(d_all[:, step].reshape(directions, rows, -1), recurrent, d_state)
         return d_all
 
-    def _merge(self, states: Array) -> Array:
-        """(steps, directions, rows, units), each direction in its own order, to the output."""
-        parts = [states[:: -1 if d else 1, d] for d in range(self.directions)]
-        return np.concatenate(parts, axis=2)
+    def _output(self, tape: Array) -> Array:
+        states = zip(tape[:, 1:, :, : self.units], _ORDERS, strict=False)
+        return np.concatenate([own[order] for own, order in states], axis=2)
 
     def _split(self, values: Array) -> Array:
         """(steps, rows, directions, ...) to (steps, directions, rows, ...) in their own order."""
-        return np.stack([values[:: -1 if d else 1, :, d] for d in range(self.directions)], axis=1)
+        return np.stack([values[_ORDERS[d], :, d] for d in range(self.directions)], axis=1)

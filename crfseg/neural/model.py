@@ -21,7 +21,7 @@ from .vocabulary import Vocabulary
 
 # A longer passage is read in windows, each with this much context on both sides thrown away.
 WINDOW, OVERLAP = 384, 24
-ROWS = 48
+ROWS = 96
 
 
 @dataclass(frozen=True, eq=False)

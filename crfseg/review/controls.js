@@ -155,6 +155,9 @@ byId("text").addEventListener("click", (event) => {
 // A quick second click would otherwise select a word.
 byId("text").addEventListener("mousedown", (event) => (event.detail > 1 || event.shiftKey) && event.preventDefault());
 
+// A mouse wheel turns only one way, and columns run the other.
+byId("text").addEventListener("wheel", (event) => settings.vertical && byId("text").scrollBy(-event.deltaY, 0), { passive: true });
+
 byId("threshold").addEventListener("input", (event) => act(() => (edition.threshold = Number(event.target.value))));
 byId("threshold").addEventListener("pointerup", () => byId("text").focus({ preventScroll: true }));
 byId("page").addEventListener("change", (event) => {
