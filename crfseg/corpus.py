@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, spread, to_bounds
+from .arrays import Array, run_starts, spread, to_bounds
 from .characters import STOP
 from .errors import InputError
 from .lexicon import fold
@@ -16,6 +16,7 @@ from .text import Text
 
 # An edition in which more than this share of the marks are 。 does not tell marks apart.
 _MOST_STOPS_IF_TYPED = 0.9
+_PIECE = 300
 _MOST_HELD_OUT, _FEWEST_HELD_OUT_MARKS = 200_000, 40
 
 
@@ -116,6 +117,16 @@ class Corpus:
         documents = tuple(self.documents[index] for index in self._owners())
         return replace(self, documents=documents, bounds=np.arange(len(documents) + 1))
 
+    def in_pieces(self) -> "Corpus":
+        """As `by_passage`, with long passages cut at the end of a sentence now and then."""
+        bounds = self.passages.bounds
+        stops = np.flatnonzero(self.passages.marks == STOP) + 1
+        starts = bounds[np.searchsorted(bounds, stops) - 1]
+        firsts = run_starts(starts + (stops - starts) // _PIECE)
+        cuts = np.union1d(bounds, stops[firsts[(stops - starts)[firsts] >= _PIECE]])
+        documents = np.searchsorted(cuts, bounds[self.bounds])
+        return Corpus(replace(self.passages, bounds=cuts), self.documents, documents).by_passage()
+
     def deal(self, *shares: float, seed: int | Sequence[int]) -> list[Array]:
         """Deal the documents' indices at random into these shares, and a last with the rest."""
         order = np.random.default_rng(seed).permutation(len(self))
@@ -131,7 +142,7 @@ class Corpus:
         if not 0 <= share < 1:
             raise InputError(f"the held-out share must be at least 0 and below 1, not {share}")
         share = min(share, _MOST_HELD_OUT / self.size)
-        held, rest = (self if len(self) * share >= 3 else self.by_passage()).split(share, seed=seed)
+        held, rest = (self if len(self) * share >= 3 else self.in_pieces()).split(share, seed=seed)
         if min(part.inner_marks() for part in (held, rest)) < _FEWEST_HELD_OUT_MARKS:
             return self, None
         return rest, held

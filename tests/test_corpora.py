@@ -64,6 +64,14 @@ def test_a_bad_corpus_file_is_named(tmp_path, name, data, cause):
         crfseg.read_corpus(tmp_path)
 
 
+def test_a_book_on_one_line_can_still_be_split():
+    book = crfseg.Corpus.from_texts([TEXT.replace("\n", "") * 300])
+    rest, held = book.hold_out(0.2, seed=0)
+    assert rest.size + held.size == book.size
+    assert held.size == pytest.approx(0.2 * book.size, rel=0.2)
+    assert set(held.passages.marks[held.passages.lasts]) == {2}
+
+
 def test_the_sample(sample):
     assert len(sample) >= 60
     assert sample.size >= 15_000

@@ -57,7 +57,7 @@ def ablate(
     Options(threshold=threshold)  # refused now, not after the first run
     corpus.require_marks()
     unit = "documents" if len(corpus) >= FEWEST_DOCUMENTS else "paragraphs"
-    kept = corpus if unit == "documents" else corpus.by_passage()
+    kept = corpus if unit == "documents" else corpus.in_pieces()
     kept = kept.take(kept.lengths > longer_than)
     if not 0 < round(train_share * len(kept)) < len(kept):
         raise InputError(f"too few {unit} of over {longer_than} characters to split: {len(kept)}")

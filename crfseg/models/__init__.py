@@ -16,7 +16,7 @@ from ..segmenter import Segmenter
 if TYPE_CHECKING:
     from ..features import Feature
 
-BUNDLED = ("fast",)
+BUNDLED = ("default", "fast")
 ModelLike = Segmenter | PathLike | None
 
 

@@ -33,23 +33,33 @@ class RowGradient(NamedTuple):
         return RowGradient(rows[order[starts]], sums)
 
 
-class Quantised(NamedTuple):
-    """A table at one byte a value. Rows are expanded as they are used, so loading is quick."""
+_LEVELS = np.arange(16, dtype=np.float32) - 7.5
+_PAIRS = np.stack(np.meshgrid(_LEVELS, _LEVELS, indexing="ij"), axis=2).reshape(256, 2)
 
-    levels: Array  # (rows, size) int8
+
+class Quantised(NamedTuple):
+    """A table at four bits a value, which is less noise than the dropout that it was trained with.
+
+    Rows are expanded as they are used, so loading is quick.
+    """
+
+    pairs: Array  # (rows, size / 2) two levels in a byte
     scales: Array  # (rows, 1) float16
+    size: int
 
     @staticmethod
     def of(table: Array) -> "Quantised":
-        # Six bits cost no accuracy, and leave the rest for a wheel's compression to remove.
-        scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 31, 1e-4).astype(np.float16)
-        return Quantised(np.round(table / scales).astype(np.int8), scales)
+        scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 7.75, 1e-4).astype(np.float16)
+        levels = np.clip(np.floor(table / scales) + 8, 0, 15).astype(np.uint8)
+        levels = np.pad(levels, ((0, 0), (0, table.shape[1] % 2)))
+        return Quantised(levels[:, ::2] << 4 | levels[:, 1::2], scales, table.shape[1])
 
     def take(self, rows: Array, axis: int) -> Array:
-        return self.levels.take(rows, axis) * self.scales.take(rows, axis).astype(np.float32)
+        levels = _PAIRS.take(self.pairs.take(rows, axis), 0).reshape(*rows.shape, -1)
+        return levels[..., : self.size] * self.scales.take(rows, axis).astype(np.float32)
 
     def expand(self) -> Array:
-        return self.take(np.arange(len(self.levels)), 0)
+        return self.take(np.arange(len(self.pairs)), 0)
 
 
 def embed(

@@ -1,0 +1,76 @@
+"""The manual is true: its examples run, its links lead somewhere, and its layers hold."""
+
+import ast
+import doctest
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from crfseg.datasets import SAMPLE
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for folder in ("raw", "edited"):
+        Path(folder).mkdir()
+    Path("raw/a.txt").write_text("孝敬天啟動必以禮\n", encoding="utf-8")
+    for number, line in enumerate(SAMPLE.read_text(encoding="utf-8").splitlines()[:20]):
+        Path(f"edited/{number}.txt").write_text(json.loads(line)["text"], encoding="utf-8")
+    for command in "".join(blocks(page, "sh")).splitlines():
+        if "pytest" not in command and "experiments/" not in command:
+            done = subprocess.run(
+                command.removeprefix("pip install . &&"), shell=True, capture_output=True
+            )
+            assert done.returncode == 0, (command, done.stderr.decode())
+    examples = doctest.DocTestParser().get_doctest(
+        "".join(blocks(page, "python")), {}, page.name, None, 0
+    )
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "README.zh.md"], ids=lambda page: page.name)
+def test_links(page):
+    for name, anchor in re.findall(
+        r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_notebook(tmp_path):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    assert "<table" in notebook.cells[-1].outputs[0]["data"]["text/html"]
+
+
+def test_imports_go_down_the_layers():
+    table = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
+    depth = {name: number for number, row in enumerate(rows) for name in re.findall(r"\w+", row)}
+    for path in (ROOT / "crfseg").rglob("*.py"):
+        parts = path.relative_to(ROOT / "crfseg").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in depth:
+                for name in (
+                    [node.module.split(".")[0]] if node.module else [a.name for a in node.names]
+                ):
+                    assert depth[name] > depth[parts[0]], f"{path} imports {name}"
+        assert parts[0] in depth or parts[0].startswith("__"), f"{path} is in no layer"
