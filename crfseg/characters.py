@@ -44,6 +44,7 @@ _kinds = np.zeros(CODE_POINTS, np.uint8)
 _kinds[0x3400:0x4DC0] = _kinds[0x4E00:0xA000] = _kinds[0x20000:0x3FFFE] = CHARACTER
 
 LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
+_LONGEST_DESCRIPTION = 200
 _SHARED_WITH_OTHER_SCRIPTS = to_codes(",.;:?!．")
 _DESCRIPTION_OPENERS = "&■[(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
 
@@ -64,7 +65,9 @@ def classify(source: str) -> tuple[Array, Array]:
     openers, end = np.flatnonzero(member_flags(_DESCRIPTION_OPENERS).take(codes)).tolist(), 0
     codes = codes.copy() if openers else codes
     for start in openers:
-        if start >= end and (found := _description().match(source, start)):
+        if start >= end and (
+            found := _description().match(source, start, start + _LONGEST_DESCRIPTION)
+        ):
             end = found.end()
             codes[start], kinds[start], kinds[start + 1 : end] = LACUNA, CHARACTER, TAIL
     return codes, kinds

@@ -24,6 +24,7 @@ class Decoder:
     predict: Callable[[Passages], Prediction]
     threshold: float
     typed: bool  # whether to choose marks, or write 。 everywhere
+    advance: Callable[[int], None]  # told how many more characters are done
 
     def punctuate(self, passages: Passages, sealed: Array) -> tuple[Array, Array]:
         """Return the marks, old and new, and the probability of a break, for every gap.
@@ -79,6 +80,7 @@ class Decoder:
             if (part.core_ends - part.core_starts).sum() < chunk.size:
                 shifts = bounds[:-1] - part.starts
                 core = spread(part.core_starts + shifts, part.core_ends + shifts)
+            self.advance(int((part.core_ends - part.core_starts).sum()))
             yield at[core], chances[core], chosen[core]
 
 

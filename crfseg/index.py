@@ -9,8 +9,8 @@ from .arrays import Array, count_values
 # Odd, so hashing loses nothing. Saved models keep their keys in the order that it gives.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _DIRECT_LIMIT = 1 << 19
-# Below this many queries a binary search is quicker than building or using a directory.
-_FEW = 2048
+# A binary search is quicker for a few queries, and until there are enough to repay a directory.
+_FEW, _ENOUGH = 200, 8192
 
 
 class Index:
@@ -20,6 +20,7 @@ class Index:
         """`keys` must be in the order that `Index.of` leaves them in."""
         self.keys = keys
         self._hashes = np.append(_hash(keys), np.iinfo(np.uint64).max)
+        self._asked = 0
         self._shift = np.uint64(63 - len(keys).bit_length())
 
     @staticmethod
@@ -37,7 +38,8 @@ class Index:
         if self._direct is not None:
             return self._direct.take(np.add(values, 1, dtype=np.intp), mode="clip")
         hashes = _hash(values).ravel()
-        if len(hashes) < _FEW:
+        self._asked += len(hashes)
+        if len(hashes) < _FEW or self._asked < _ENOUGH:
             rows = np.searchsorted(self._hashes, hashes)
             found = self._hashes[rows]
         else:

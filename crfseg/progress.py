@@ -11,9 +11,12 @@ QUIET_SECONDS = 2.0
 
 @contextmanager
 def progress_bar(
-    title: str, total: int | None, unit: str, *, shown: bool, done: int = 0
+    title: str, total: int | Callable[[], int], unit: str, *, shown: bool, done: int = 0
 ) -> Iterator[Callable[..., None]]:
-    """Yield `advance(amount, note="")`. Short work shows nothing, and does not import tqdm."""
+    """Yield `advance(amount, note="")`. Short work shows nothing, and does not import tqdm.
+
+    A `total` that is costly to find can be a function.
+    """
     began = time.monotonic()
     bar: Any = None
 
@@ -24,11 +27,12 @@ def progress_bar(
             from tqdm import tqdm
 
             interval = 0.2 if sys.stderr.isatty() else 10
-            bar = tqdm(desc=title, total=total, unit=unit, initial=done, mininterval=interval)
+            count = total() if callable(total) else total
+            bar = tqdm(desc=title, total=count, unit=unit, initial=done, mininterval=interval)
         if bar is not None:
             if note:
                 bar.set_postfix_str(note, refresh=False)
-            bar.update(done - bar.n)
+            bar.update(min(done, bar.total) - bar.n)
 
     try:
         yield advance

@@ -81,14 +81,16 @@ class Segmenter:
             return read_text(text.without_marks(), kind, options, judge)
         return text
 
-    def segment_parsed(self, texts: Sequence[Text], options: Options) -> list[Segmentation]:
-        decoder = self._decoder(options)
+    def segment_parsed(
+        self, texts: Sequence[Text], options: Options, *, progress: bool = False
+    ) -> list[Segmentation]:
         if not texts:
             return []
-        passages = Passages.join([text.passages for text in texts])
-        marks, chances = decoder.punctuate(passages, np.concatenate([t.sealed for t in texts]))
-        if options.existing == "retype":
-            marks = decoder.retype(replace(passages, marks=marks))
+        passages, sealed = (
+            Passages.join([t.passages for t in texts]),
+            np.concatenate([t.sealed for t in texts]),
+        )
+        marks, chances = self._decode(passages, sealed, options, progress)
         spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
         return [
             Segmentation(t, marks[a:b], chances[a:b])
@@ -108,13 +110,9 @@ class Segmenter:
             if any(document.fields.get("dataset") == name for document in corpus.documents):
                 message = f"this model was trained on most of {name}, so these scores flatter it"
                 warnings.warn(message, stacklevel=3)
-        decoder, parts = self._decoder(Options(**options)), []
-        with progress_bar("scoring", corpus.size, " characters", shown=progress) as advance:
-            for chunk in corpus.passages.bare().chunks(1 << 19):
-                parts.append(decoder.punctuate(chunk, np.zeros(chunk.size, bool)))
-                advance(chunk.size)
-        marks, chances = map(np.concatenate, zip(*parts, strict=True))
-        return marks, chances
+        return self._decode(
+            corpus.passages.bare(), np.zeros(corpus.size, bool), Options(**options), progress
+        )
 
     def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
         """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
@@ -188,9 +186,18 @@ class Segmenter:
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
-    def _decoder(self, options: Options) -> Decoder:
+    def _decode(
+        self, passages: Passages, sealed: Array, options: Options, progress: bool
+    ) -> tuple[Array, Array]:
         keep_freed_memory()
-        return Decoder(self._predict, self.threshold(options), options.marks == "typed")
+        with progress_bar("punctuating", passages.size, " characters", shown=progress) as advance:
+            decoder = Decoder(
+                self._predict, self.threshold(options), options.marks == "typed", advance
+            )
+            marks, chances = decoder.punctuate(passages, sealed)
+            if options.existing == "retype":
+                marks = decoder.retype(replace(passages, marks=marks))
+        return marks, chances
 
     def _predict(self, passages: Passages) -> Prediction:
         prediction = self.model.predict(passages)

@@ -55,11 +55,7 @@ def adaptation():
     for work in sorted({document.fields["work"] for document in books.documents}):
         mine, rest = books.where(work=work).by_passage().split(0.5, seed=0)
         before, after = crfseg.evaluate(rest), crfseg.adapt(crfseg.load(), mine).evaluate(rest)
-        print(
-            work,
-            mine.size,
-            f"F1 {before.f1:.4f} to {after.f1:.4f}, typed {before.typed_f1:.4f} to {after.typed_f1:.4f}",
-        )
+        print(f"{work}, {mine.size:,} characters\n  before {before}\n  after {after}")
     corpus, began = (
         sample(data.read(["epitaphs-tang", "books"], "dev"), 50_000),
         time.perf_counter(),

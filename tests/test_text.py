@@ -105,7 +105,7 @@ def test_label_schemes(scheme, expected):
 
 
 @pytest.mark.parametrize("largest", [1000, 2**54])
-@pytest.mark.parametrize("queries", [10, 5000])
+@pytest.mark.parametrize("queries", [10, 9000])
 def test_index_finds_what_it_holds_and_nothing_else(largest, queries):
     rng = np.random.default_rng(0)
     keys = rng.integers(largest, size=700)

@@ -25,6 +25,7 @@ class Job:
     segmenter: Segmenter
     options: Options
     format: str
+    progress: bool = False  # for one long file; a folder shows its files instead
 
     def __post_init__(self) -> None:
         require_choice("the format", self.format, OUTPUT_FORMATS)
@@ -53,7 +54,11 @@ class Job:
             except InputError as error:
                 results[number] = error
         for number, result in zip(
-            texts, self.segmenter.segment_parsed(list(texts.values()), self.options), strict=True
+            texts,
+            self.segmenter.segment_parsed(
+                list(texts.values()), self.options, progress=self.progress
+            ),
+            strict=True,
         ):
             if self._is_faithful(result, files[number][0]):
                 results[number] = self._write(result).encode("utf-8", "backslashreplace")

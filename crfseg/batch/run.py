@@ -31,6 +31,9 @@ class Summary:
     skipped: dict[Path, str] = field(default_factory=dict)  # each with its cause
     failed: dict[Path, str] = field(default_factory=dict)
 
+    def count(self) -> int:
+        return self.written + self.unchanged + len(self.skipped) + len(self.failed)
+
 
 class Item(NamedTuple):
     source: Path
@@ -57,23 +60,32 @@ def punctuate_files(
     we did not write, or that was edited since, is overwritten only with `force`; an input, never.
     """
     sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    job = Job(load(model), Options(**options), format)
+    is_one_file = len(sources) == 1 and not sources[0].is_dir()
+    job = Job(load(model), Options(**options), format, progress and is_one_file)
     into_folder = os.fspath(output).endswith(("/", os.sep))
-    planned = plan(sources, Path(output), into_folder=into_folder, suffix=SUFFIXES[format])
+    planned = partial(plan, sources, Path(output), into_folder=into_folder, suffix=SUFFIXES[format])
+
+    def count_files() -> int:
+        return sum(1 for _ in planned())
+
     with (
         closing(Journal()) as journal,
-        progress_bar("punctuating", None, " files", shown=progress) as advance,
+        progress_bar(
+            "punctuating", count_files, " files", shown=progress and not is_one_file
+        ) as advance,
     ):
         run = _Run(job.digest().encode(), journal, Inputs(sources, Path(output)), force)
+        shown = 0
         for items, results in run_tasks(
             partial(_convert, job),
-            run.groups(planned, GROUP_BYTES[job.segmenter.model.kind]),
+            run.groups(planned(), GROUP_BYTES[job.segmenter.model.kind]),
             jobs=jobs,
             scheduler=scheduler,
             head_start=0.5,
         ):
             run.store(items, results)
-            advance(len(items))
+            advance(run.summary.count() - shown)
+            shown = run.summary.count()
     return run.summary
 
 
@@ -86,10 +98,12 @@ def punctuate_stream(
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
+    progress: bool = False,
     **options: Any,
 ) -> bytes:
     """Punctuate an open file. Return the result, or write it to `output` and return nothing."""
-    job, name = Job(load(model), Options(**options), format), str(getattr(file, "name", "input"))
+    job = Job(load(model), Options(**options), format, progress)
+    name = str(getattr(file, "name", "input"))
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])
     try:

@@ -33,6 +33,7 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
     sources = [path for path in paths if str(path) != "-"]
     if sources and len(sources) < len(paths):
         raise click.UsageError("standard input cannot be mixed with paths")
+    arguments["progress"] = True
     output = None if output == "-" else output
     if not sources:
         emit(punctuate_stream(sys.stdin.buffer, output, force=force, **arguments))
@@ -43,7 +44,7 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
         with sources[0].open("rb") as file:
             emit(punctuate_stream(file, **arguments))
         return 0
-    summary = punctuate_files(sources, output, force=force, progress=True, **arguments)
+    summary = punctuate_files(sources, output, force=force, **arguments)
     if len(sources) == 1 and sources[0] in summary.failed:
         raise CrfsegError(f"{sources[0]}: {summary.failed[sources[0]]}")
     for verdict, causes in (("skipped", summary.skipped), ("failed", summary.failed)):

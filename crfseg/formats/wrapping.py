@@ -65,12 +65,10 @@ class _Lines:
         self._starts = np.append(0, ends[~np.append(follows_return[1:], False)] + 1)
         self._ends = np.append(ends[~follows_return], len(codes))
         is_soft = np.append(codes[self._ends[:-1]] != PARAGRAPH, False)
-        while len(
-            spaced := np.flatnonzero(self._is_space(self._ends - 1) & (self._ends > self._starts))
-        ):
-            self._ends[spaced] -= 1
-            if (self._ends[spaced] - self._starts[spaced]).max() > 4 * WIDEST:
+        for _ in range(WIDEST):  # trailing spaces are no part of a line's width
+            if not (spaced := self._is_space(self._ends - 1) & (self._ends > self._starts)).any():
                 break
+            self._ends -= spaced
         has_text = self._ends > self._starts
         goes_on = (
             has_text

@@ -49,7 +49,7 @@ class Quantised(NamedTuple):
 
     @staticmethod
     def of(table: Array) -> "Quantised":
-        scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 7.75, 1e-4).astype(np.float16)
+        scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 7.5, 1e-4).astype(np.float16)
         levels = np.clip(np.floor(table / scales) + 8, 0, 15).astype(np.uint8)
         levels = np.pad(levels, ((0, 0), (0, table.shape[1] % 2)))
         return Quantised(levels[:, ::2] << 4 | levels[:, 1::2], scales, table.shape[1])
