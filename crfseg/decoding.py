@@ -13,7 +13,9 @@ from .passages import Passages, Windows
 # A passage is punctuated if it has at most 10 characters a mark, plus 8, and either its closing
 # mark or many others.
 CHARACTERS_PER_MARK, ALLOWANCE, MANY_MARKS = 10, 8, 8
-# Even there, a longer run than this without a mark is open.
+# With no mark but the closing one, it must be shorter than that.
+LONGEST_LONE_CLAUSE = 12
+# Even in a punctuated passage, a longer run than this without a mark is open.
 LONGEST_CLAUSE = 35
 # A model gets this many characters at a time, which bounds memory and suits the cache.
 CHUNK, CHUNK_OVERLAP = 1 << 17, 256
@@ -100,7 +102,9 @@ def open_spans(passages: Passages, sealed: Array) -> tuple[Array, Array]:
     ends = np.flatnonzero(passages.break_mask()) + 1
     clauses = np.diff(np.searchsorted(ends, bounds, side="right"))
     lacunae = np.diff(np.searchsorted(np.flatnonzero(passages.codes == LACUNA), bounds))
-    is_dense = passages.lengths - lacunae <= CHARACTERS_PER_MARK * clauses + ALLOWANCE
+    is_dense = passages.lengths - lacunae <= np.where(
+        clauses > 1, CHARACTERS_PER_MARK * clauses + ALLOWANCE, LONGEST_LONE_CLAUSE
+    )
     # A title takes no closing mark, so only a mark inside it can show that it is done.
     is_closed = (passages.marks[lasts] > 0) | (sealed[lasts] & (clauses > 1))
     done = is_dense & (is_closed | (clauses > MANY_MARKS))

@@ -111,6 +111,8 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
 
     sealed = np.zeros(size, bool)
     sealed[gaps[(found == PAUSE) & in_passage]] = True
+    # A line that opens with a mark was wrapped just before it.
+    sealed[gaps[is_mark(found) & (kinds[others - 1] == LINE_END)]] = True
     if "《" in source:
         sealed[_gaps_in_titles(codes, kinds, offsets)] = True
     passages = Passages(codes.take(offsets), marks, bounds)

@@ -62,6 +62,7 @@ def test_an_inserted_mark_is_read_back_in_its_gap(source):
         ("見卷12\nabc\n", "見，卷12，\nabc\n"),
         ("甲……乙", "甲……乙，"),
         ("甲 \r\n乙", "甲， \r\n乙，"),
+        ("甲\n，乙", "甲\n，乙，"),
         ("", ""),
     ],
 )
