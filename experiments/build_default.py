@@ -16,7 +16,7 @@ RECIPE = crfseg.BiLSTMCRF(
         gap_size=96,
     ),
     schedule=crfseg.Schedule(
-        epochs=5.5,
+        epochs=4.25,
         batch=96,
         unit=80,
         learning_rate=0.003,
