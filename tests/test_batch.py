@@ -25,10 +25,10 @@ def write(folder, files):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def contents(folder):
+def contents(folder, pattern="*"):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes().decode()
-        for path in folder.rglob("*")
+        for path in folder.rglob(pattern)
         if path.is_file()
     }
 
@@ -174,7 +174,14 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_result(tmp_path):
 
 def start(raw, output, *arguments):
     command = [*COMMAND, "punctuate", raw, "-o", output, "-m", "fast", *arguments]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    return subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell starts a background job with Ctrl-C ignored, which children inherit.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def wait_for(condition, seconds=120):
@@ -195,9 +202,7 @@ def test_twenty_kills_lose_nothing(big, tmp_path):
             wait_for(lambda n=written: count_files(tmp_path) >= n)
             time.sleep(rng.random() / 50)
             os.killpg(process.pid, signal.SIGKILL)
-        assert all(
-            expected[name] == text for name, text in contents(tmp_path).items() if "/." not in name
-        )
+        assert contents(tmp_path, "*.txt").items() <= expected.items()
     with start(raw, tmp_path) as process:
         assert process.wait() == 0
     assert contents(tmp_path) == expected

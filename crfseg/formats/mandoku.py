@@ -69,7 +69,7 @@ class _Columns:
         starts = np.append(0, ends[:-1] + 1)
         has_text = count(characters, starts, ends) > 0
         # A line with only ¶ is an empty column, unlike one with only a page break.
-        empty = starts[~has_text & (np.append(codes, 0)[starts] == ord("¶"))]
+        empty = starts[~has_text & (np.append(codes, [0])[starts] == ord("¶"))]
         self.starts, self.ends = starts[has_text], ends[has_text]
         self._before_empty = (
             count(empty, self.ends, np.append(self.starts[1:], len(codes))[: len(self.ends)]) > 0

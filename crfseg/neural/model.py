@@ -53,7 +53,7 @@ class NeuralModel:
         """Return (characters, labels + marks). Windows depend on their own passage alone."""
         network, codes = self.network, passages.codes
         # Projecting each distinct character once saves most of the first layer's work.
-        distinct = Index.of(np.append(codes, BLANK))
+        distinct = Index.of(np.append(codes, [BLANK]))
         own_ids = self.vocabulary.character_ids(np.append(BLANK, distinct.keys))
         projected = network.layers[0].project(network.vectors(own_ids))
         scores = np.empty((passages.size, len(self.parameters["output.bias"])), np.float32)
