@@ -29,6 +29,7 @@ CLINGING = "\ufdd0"
 _UNSEEN = 0
 
 _MARK_FORMS = ["，,﹐︐", "。.．｡﹒︒", "、､﹑︑", "；;﹔︔", "：:﹕︓︰", "？?﹖︖", "！!﹗︕"]
+MARK_FORMS = "".join(_MARK_FORMS)
 _HAN = r"[[\p{sc=Han}\p{Co}□■〓○\U00020000-\U0003FFFD]--\p{P}]"
 _PATTERNS = {
     WORD: r"[\p{L}\p{N}]",
@@ -79,7 +80,7 @@ def is_mark(kinds: Array) -> Array:
 
 def is_mark_form(codes: Array) -> Array:
     """Which code points are one of the marks in any width, wherever they stand."""
-    return member_flags("".join(_MARK_FORMS)).take(codes)
+    return member_flags(MARK_FORMS).take(codes)
 
 
 @cache

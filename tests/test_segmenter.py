@@ -4,7 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 from conftest import unmarked
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from test_text import messy_text
 
@@ -192,6 +192,7 @@ def test_a_newer_format_is_named(small_crf, tmp_path, monkeypatch):
     st.lists(messy_text | st.sampled_from([BARE, "某集卷一", "甲乙"]), max_size=6),
     st.sampled_from(["keep", "retype", "replace"]),
 )
+@example([BARE, "，"], "keep")
 def test_the_quick_path_for_lists_gives_what_each_text_would_get(texts, existing):
     segmenter = crfseg.load("fast")
     assert segmenter.punctuate(texts, existing=existing) == [

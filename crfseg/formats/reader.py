@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from ..characters import classify
+from ..characters import MARK_FORMS, classify
 from ..options import Reading
 from ..text import Text, locate
 from . import json_lines, mandoku, tables, tei
@@ -59,7 +59,10 @@ def read_text(source: str, kind: str, reading: Reading, judge: Judge | None = No
 
 def is_bare_line(source: str, reading: Reading) -> bool:
     """Whether `read_lines` reads this source as `read_text` would."""
-    return reading.input_format is None and reading.column is None and not _STRUCTURE.search(source)
+    if reading.input_format is not None or reading.column is not None:
+        return False
+    # A mark that opens a line would be taken for the end of the line before it.
+    return not _STRUCTURE.search(source) and (source[:1] or " ") not in MARK_FORMS
 
 
 def read_lines(source: str) -> Text:
