@@ -71,7 +71,7 @@ def _drain(submit: Submit, tasks: Iterator[T], most: int) -> Iterator[tuple[T, A
 def _local_pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
     import loky
 
-    arguments = (_pickled(work), os.getpid())
+    arguments, earlier = (_pickled(work), os.getpid()), set(threading.enumerate())
     pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=arguments, env=_ONE_THREAD)
     try:
         yield partial(pool.submit, _run)
@@ -79,6 +79,10 @@ def _local_pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
         raise CrfsegError("a worker was killed, perhaps for memory: try fewer --jobs") from error
     finally:
         pool.shutdown(kill_workers=True)
+        # loky leaves this thread to free its locks. Cut short by our exit, it warns of a leak.
+        for thread in set(threading.enumerate()) - earlier:
+            if thread.name == "QueueFeederThread":
+                thread.join(timeout=1)
 
 
 @contextmanager
