@@ -13,8 +13,18 @@ from crfseg.models import BUNDLED
 ALLOWED_LOSS = 0.002
 # Break F1 and typed F1 on each dev set.
 FLOORS = {
-    "default": {},
-    "fast": {},
+    "default": {
+        "epitaphs-tang": (0.9150, 0.7289),
+        "epitaphs-quantangwen": (0.9035, 0),
+        "epitaphs-later": (0.8716, 0.7038),
+        "books": (0.8328, 0.6816),
+    },
+    "fast": {
+        "epitaphs-tang": (0.8545, 0.6352),
+        "epitaphs-quantangwen": (0.8297, 0),
+        "epitaphs-later": (0.7817, 0.5558),
+        "books": (0.7430, 0.5568),
+    },
 }
 
 
