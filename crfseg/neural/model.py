@@ -16,6 +16,7 @@ from ..stream import BLANK
 from .embedding import Quantised
 from .lstm import Lookup
 from .network import Network, Parameters
+from .packing import Rows
 from .threads import thread_map
 from .vocabulary import Vocabulary
 
@@ -58,29 +59,16 @@ class NeuralModel:
         projected = network.layers[0].project(network.vectors(own_ids))
         scores = np.empty((passages.size, len(self.parameters["output.bias"])), np.float32)
 
-        def read(windows: Windows) -> None:
-            first, last = (
-                passages.bounds[windows.owners, None],
-                passages.bounds[windows.owners + 1, None],
-            )
-            # A window at the edge of its passage takes in the blank there.
-            start, end = windows.starts[:, None], windows.ends[:, None]
-            start, end = start - (start == first), end + (end == last)
-            at = start + np.arange(-1, (end - start).max() + 1)
-            block = np.where((at >= first) & (at < last), codes.take(at, mode="clip"), BLANK)
-            inputs, at = self.vocabulary.encode(block), at[:, 1:-1]
-            ids = {name: rows for name, rows in inputs.ids.items() if name not in own_ids}
-            lookup = Lookup(projected, distinct.find(block[:, 1:-1].T))
-            output = network.predict(lookup, ids, (at >= end).T)
-            in_core = (at >= windows.core_starts[:, None]) & (at < windows.core_ends[:, None])
-            rows, steps = np.nonzero(in_core)
-            flat = output.reshape(-1, output.shape[2])
-            scores[at[in_core]] = flat.take(steps * len(at) + rows, axis=0)
+        def read(rows: Rows) -> None:
+            ids = self.vocabulary.encode(rows.codes).ids
+            ids = {name: found for name, found in ids.items() if name not in own_ids}
+            lookup = Lookup(projected, distinct.find(rows.codes[:, 1:-1].T))
+            output = network.predict(lookup, ids, rows.padding.T)
+            wanted = rows.answers.T >= 0
+            scores[rows.answers.T[wanted]] = output[wanted]
 
         windows = Windows.cut(passages.bounds[:-1], passages.bounds[1:], WINDOW, OVERLAP)
-        # Windows of like length go together, so that little is spent on padding.
-        order = np.argsort(windows.starts - windows.ends, kind="stable")
-        batches = [windows.take(order[row : row + ROWS]) for row in range(0, len(order), ROWS)]
+        batches = Rows.pack(passages, windows).batches(ROWS) if passages.size else []
         with thread_map(len(batches)) as run:
             list(run(read, batches))
         return scores
