@@ -62,17 +62,19 @@ def folders():
     if not (mo := work / "mo.npz").exists():
         flags = ["--window", 4, "--bigrams", "--labels", "mo"]
         timed(*CRFSEG, "train", data.path("epitaphs-tang", "train"), *flags, "-o", mo)
-    (work / "bare.txt").write_text("\n".join(first(1_000_000)) + "\n", encoding="utf-8")
-    usage = timed(*baseline(data), "tag", baseline_model(), stdin=work / "bare.txt")
-    pace = sum(map(len, first(1_000_000))) / usage.seconds
-    print(f"baseline {pace:,.0f} characters a second")
+    (work / "bare.txt").write_text("\n".join(first(500_000)) + "\n", encoding="utf-8")
+    large = [5_000_000, 10_000_000]
     cases = {
-        "fast, typed": (["-m", "fast", "-j", 1], [5_000_000, 10_000_000]),
-        "M/O, breaks": (["-m", mo, "--marks", "breaks", "-j", 1], [5_000_000, 10_000_000]),
+        "fast, typed": (["-m", "fast", "-j", 1], large),
+        "M/O, breaks": (["-m", mo, "--marks", "breaks", "-j", 1], large),
         "default, two cores": (["-j", 2], [2_000_000]),
-        "default, one core": (["-j", 1], [1_000_000]),
+        "default, one core": (["-j", 1], [500_000]),
     }
     for name, (options, sizes) in cases.items():
+        # Timed anew beside each case, since a shared machine's speed drifts.
+        usage = timed(*baseline(data), "tag", baseline_model(), stdin=work / "bare.txt", repeats=3)
+        pace = sum(map(len, first(500_000))) / usage.seconds
+        print(f"baseline: {usage}, {pace:,.0f} characters a second")
         for characters in sizes:
             size = folder("raw", first(characters))
             usage = punctuate_folder("raw", *options)
