@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from data import parser, sample
+from data import GENERAL, parser, sample
 from timing import CRFSEG, bare_paragraphs, baseline, best_of, timed, write_folder
 
 import crfseg
@@ -56,6 +56,12 @@ def training():
     ours, theirs = timed(*CRFSEG, "train", source, "-o", work / "crf.npz"), baseline_training()
     print(f"baseline: {theirs}\ncrfseg train: {ours}, {theirs.seconds / ours.seconds:.1f} times")
     print(crfseg.evaluate(test, work / "crf.npz"))
+
+
+def network():
+    source, test = data.path("epitaphs-tang", "train"), data.read(["epitaphs-tang"], "test")
+    print(timed(*CRFSEG, "train", source, "--backend", "lstm", "-o", work / "network.npz"))
+    print(crfseg.evaluate(test, work / "network.npz"))
 
 
 def folders():
@@ -115,7 +121,7 @@ def ablation():
 
 
 def memory():
-    """One split of the paper's heaviest usual arm, at the paper's size."""
+    """One split of the paper's heaviest usual arm at its size, and a network on 52M characters."""
     lines = lzma.decompress(data.path("general/tang", "train").read_bytes()).splitlines(True)
     chosen = data.read(["general/tang"], "train").deal(0.191, seed=0)[0]
     (work / "large.jsonl").write_bytes(b"".join(lines[index] for index in chosen))
@@ -123,6 +129,10 @@ def memory():
     usage = timed(*CRFSEG, "ablate", work / "large.jsonl", *flags)
     size = json.loads(usage.output)["corpus"]["characters"]
     print(f"ablate on {size:,} characters, for each job: {usage}")
+    sources = [data.path(name, "train") for name in GENERAL]
+    flags = ["--backend", "lstm", "--epochs", 0.002, "--held-out", 0.002]
+    usage = timed(*CRFSEG, "train", *sources, *flags, "-o", work / "large.npz")
+    print(f"the first batches of a network on the whole general corpus: {usage}")
 
 
 def scale():
@@ -201,7 +211,8 @@ def latency():
 
 
 PARTS = {
-    part.__name__: part for part in (training, folders, ablation, memory, scale, formats, latency)
+    part.__name__: part
+    for part in (training, network, folders, ablation, memory, scale, formats, latency)
 }
 
 if __name__ == "__main__":
