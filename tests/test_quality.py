@@ -14,10 +14,10 @@ ALLOWED_LOSS = 0.002
 # Break F1 and typed F1 on each dev set.
 FLOORS = {
     "default": {
-        "epitaphs-tang": (0.9150, 0.7289),
-        "epitaphs-quantangwen": (0.9035, 0),
-        "epitaphs-later": (0.8716, 0.7038),
-        "books": (0.8328, 0.6816),
+        "epitaphs-tang": (0.9298, 0.7608),
+        "epitaphs-quantangwen": (0.9235, 0),
+        "epitaphs-later": (0.8872, 0.736),
+        "books": (0.8499, 0.7062),
     },
     "fast": {
         "epitaphs-tang": (0.8545, 0.6352),
