@@ -53,7 +53,7 @@ class LSTM:
         self._matrix = self._by_gate(
             np.concatenate([weights.recurrent, weights.inputs, shut], axis=1)
         )
-        self._peepholes = None if weights.peepholes is None else weights.peepholes / 2
+        self._peepholes = None if weights.peepholes is None else -weights.peepholes
 
     def project(self, vectors: Array) -> Array:
         """Return the table for a `Lookup`, from (entries, leading features) vectors."""
@@ -101,9 +101,13 @@ class LSTM:
         return self._output(tape), backward
 
     def _by_gate(self, matrix: Array) -> Array:
-        """Split a matrix by gate. Halving three of them lets one tanh serve the sigmoids too."""
+        """Split a matrix by gate. It is scaled so that one exp serves all four.
+
+        Without AVX-512, exp takes half the time of tanh, and tanh(x) = 2 / (1 + exp(-2x)) - 1.
+        """
         split = matrix.reshape(*matrix.shape[:2], 4, self.units).transpose(2, 0, 1, 3).copy()
-        split[:3] /= 2
+        split[:3] *= -1
+        split[3] *= -2
         return split
 
     def _tape(self, x: Array, padding: Array) -> Array:
@@ -119,6 +123,7 @@ class LSTM:
             own[..., self.units : -2], own[..., -2], own[..., -1] = x[order], 1, padding[order]
         return tape
 
+    @np.errstate(over="ignore")  # a shut gate is 1 / inf
     def _run(
         self,
         tape: Array,
@@ -129,7 +134,7 @@ class LSTM:
     ) -> None:
         """Write each step's state into the tape's next step."""
         matrix, states = self._matrix, tape[..., : self.units].swapaxes(0, 1)
-        peepholes, term, half = self._peepholes, np.empty_like(cells[0]), tape.dtype.type(0.5)
+        peepholes, term, one = self._peepholes, np.empty_like(cells[0]), tape.dtype.type(1)
         if lookup:
             leading = slice(self.units, self.units + matrix.shape[2] - tape.shape[3])
             matrix, looked_up = np.delete(matrix, leading, axis=2), np.empty_like(all_gates[0])
@@ -138,9 +143,8 @@ class LSTM:
             entries = self._split(np.repeat(lookup.entries[..., None], self.directions, axis=2))
             rows = entries[:, None] + firsts
 
-        def finish_sigmoid(gates: Array) -> None:
-            gates *= half
-            gates += half
+        def sigmoid(negated: Array) -> None:
+            np.divide(one, np.add(np.exp(negated, negated), one, negated), negated)
 
         for step, gates in enumerate(all_gates):
             old, cell = cells[step], cells[step + 1]
@@ -149,17 +153,18 @@ class LSTM:
                 gates += table.take(rows[step], 0, looked_up, "clip")
             admit, keep, show, candidate = gates
             if peepholes is None:
-                np.tanh(gates, gates)
-                finish_sigmoid(gates[:3])
+                sigmoid(gates)
             else:
                 gates[:2] += peepholes[:2] * old
-                finish_sigmoid(np.tanh(gates[:2], gates[:2]))
-                np.tanh(candidate, candidate)
+                sigmoid(gates[:2])
+                sigmoid(candidate)
+            candidate += candidate
+            candidate -= one
             np.multiply(keep, old, cell)
             cell += np.multiply(admit, candidate, term)
             if peepholes is not None:  # the output gate looks at the new cell
                 show += np.multiply(peepholes[2], cell, term)
-                finish_sigmoid(np.tanh(show, show))
+                sigmoid(show)
             # A product into strided memory is slower than a product and a copy.
             states[step + 1] = np.multiply(show, np.tanh(cell, squashed[step]), term)
 
