@@ -200,6 +200,8 @@ def latency():
     epitaph = "".join(sample(data.read(["epitaphs-tang"], "dev"), 5000).passages.strings())[:500]
     theirs = best_of(30, lambda: tagger.tag(features(epitaph)))
     print(f"500 characters, baseline: {theirs * 1000:.2f} ms")
+    ours = best_of(30, lambda: crfseg.punctuate(epitaph, "fast", marks="breaks"))
+    print(f"500 characters, fast, breaks only: {ours * 1000:.2f} ms, {theirs / ours:.1f} times")
     shorts = [long[start : start + 30] for start in range(0, len(long), 30)]
     for model in ("fast", "default"):
         ours = best_of(30, lambda m=model: crfseg.punctuate(epitaph, m))
