@@ -13,9 +13,9 @@ from .layout import PARAGRAPH
 Judge = Callable[[Passages], Array]
 
 NARROWEST, WIDEST = 8, 200
-_SAMPLES, _CONTEXT = 20, 24
+_SAMPLES, _CONTEXT = 60, 24
 # Most wraps fall where there is clearly no break. The end of a verse hardly ever does.
-_CLEARLY_NO_BREAK, _LEAST_SHARE_IF_WRAPPED = 0.1, 0.3
+_CLEARLY_NO_BREAK, _LEAST_SHARE_IF_WRAPPED = 0.1, 0.2
 
 
 def find_wraps(codes: Array, kinds: Array, judge: Judge | None, *, certain: bool) -> Array:
