@@ -17,25 +17,25 @@ _HOMES = {
     "Arm": "ablation.arms",
     "BiLSTMCRF": "neural.recipe",
     "CRF": "crf.recipe",
-    "Corpus": "corpus",
+    "Corpus": "corpora.corpus",
     "CrfsegError": "errors",
-    "MARKS": "characters",
+    "MARKS": "text.characters",
     "Options": "options",
     "Schedule": "neural.settings",
-    "Score": "scoring",
-    "Segmentation": "segmentation",
+    "Score": "corpora.scoring",
+    "Segmentation": "text.segmentation",
     "Segmenter": "segmenter",
     "Solver": "crf.suite",
     "Vectors": "neural.vectors",
     "ablate": "ablation.study",
     "adapt": "training",
     "embed": "neural.cbow",
-    "evaluate": "models",
+    "evaluate": "api",
     "instances": "crf.instances",
-    "load": "models",
-    "punctuate": "models",
+    "load": "api",
+    "punctuate": "api",
     "punctuate_files": "batch.run",
-    "read_corpus": "formats.corpora",
+    "read_corpus": "corpora.reading",
     "read_word_list": "formats.word_lists",
     "report_errors": "review.mistakes",
     "review_page": "review.proofreading",
@@ -48,16 +48,16 @@ if TYPE_CHECKING:
     from .ablation.arms import Arm
     from .ablation.report import Ablation
     from .ablation.study import ablate
+    from .api import evaluate, load, punctuate
     from .batch.run import punctuate_files
-    from .characters import MARKS
-    from .corpus import Corpus
+    from .corpora.corpus import Corpus
+    from .corpora.reading import read_corpus
+    from .corpora.scoring import Score
     from .crf.instances import instances
     from .crf.recipe import CRF
     from .crf.suite import Solver
     from .errors import CrfsegError
-    from .formats.corpora import read_corpus
     from .formats.word_lists import read_word_list
-    from .models import evaluate, load, punctuate
     from .neural.cbow import embed
     from .neural.recipe import BiLSTMCRF
     from .neural.settings import Architecture, Schedule
@@ -65,9 +65,9 @@ if TYPE_CHECKING:
     from .options import Options
     from .review.mistakes import report_errors
     from .review.proofreading import review_page
-    from .scoring import Score
-    from .segmentation import Segmentation
     from .segmenter import Segmenter
+    from .text.characters import MARKS
+    from .text.segmentation import Segmentation
     from .training import adapt, train, train_as_in_paper
 
 

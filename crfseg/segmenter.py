@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from . import modelfile
-from .arrays import Array, to_bounds
-from .backend import Model, Prediction
-from .calibration import Calibration
-from .corpus import Corpus
-from .decoding import Decoder
+from .corpora.corpus import Corpus
+from .corpora.scoring import Score, scored_gaps
 from .errors import InputError, ModelError
-from .files import PathLike
 from .formats.reader import is_bare_line, read_lines, read_text, recognise
-from .libc import keep_freed_memory
-from .modelfile import State
 from .options import Options
-from .passages import Passages
-from .progress import progress_bar
-from .scoring import Score, scored_gaps
-from .segmentation import Segmentation
-from .text import Text
+from .plumbing.arrays import Array, to_bounds
+from .plumbing.files import PathLike
+from .plumbing.libc import keep_freed_memory
+from .plumbing.progress import progress_bar
+from .tagging import modelfile
+from .tagging.backend import Model, Prediction
+from .tagging.calibration import Calibration
+from .tagging.decoding import Decoder
+from .tagging.modelfile import State
+from .text.passages import Passages
+from .text.segmentation import Segmentation
+from .text.text import Text
 
 if TYPE_CHECKING:
     from .features import Feature

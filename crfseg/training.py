@@ -4,16 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .backend import Recipe, Run
-from .corpus import Corpus
+from .corpora.corpus import Corpus
 from .crf.recipe import CRF
 from .errors import InputError
-from .files import PathLike
 from .neural.model import NeuralModel
 from .neural.recipe import Adaptation, BiLSTMCRF
 from .neural.settings import Schedule
 from .neural.units import paper_split
+from .plumbing.files import PathLike
 from .segmenter import Segmenter
+from .tagging.backend import Recipe, Run
 from .version import VERSION
 
 

@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from timing import best_of
 
 import crfseg
-from crfseg.arrays import to_bounds
-from crfseg.backend import Run
-from crfseg.neural.threads import thread_map
 from crfseg.neural.training import Trainer
 from crfseg.neural.vocabulary import MARGIN
-from crfseg.passages import Passages
-from crfseg.stream import Stream
+from crfseg.plumbing.arrays import to_bounds
+from crfseg.plumbing.threads import thread_map
+from crfseg.tagging.backend import Run
+from crfseg.tagging.stream import Stream
+from crfseg.text.passages import Passages
 
 UNIT, ROWS = 100, 768
 SHAPES = {

@@ -8,7 +8,7 @@ from data import DEV_SETS, EPITAPHS, GENERAL, bundle, parser
 
 import crfseg
 from crfseg.neural.vocabulary import MARGIN, UNKNOWN
-from crfseg.stream import Stream, ngrams
+from crfseg.tagging.stream import Stream, ngrams
 
 RECIPE = crfseg.BiLSTMCRF(
     architecture=crfseg.Architecture(

@@ -9,7 +9,7 @@ import opencc
 from data import TEST_SETS, parser, sample
 
 import crfseg
-from crfseg.scoring import scored_gaps
+from crfseg.corpora.scoring import scored_gaps
 
 
 def accuracy():

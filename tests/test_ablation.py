@@ -11,7 +11,7 @@ from conftest import TINY
 import crfseg
 from crfseg.ablation import study
 from crfseg.ablation.arms import Flags, study_arms
-from crfseg.datasets import SAMPLE
+from crfseg.corpora.datasets import SAMPLE
 from crfseg.features import PMI, Bigrams, BreakStatistics, Column, Feature, Window, Words
 
 ARMS = {

@@ -14,7 +14,7 @@ from conftest import COMMAND
 
 import crfseg
 from crfseg.formats.encoding import LARGEST_FILE
-from crfseg.text import Text
+from crfseg.text.text import Text
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crfseg.chain import Lattice, viterbi
+from crfseg.tagging.chain import Lattice, viterbi
 
 
 def random_chain(seed, lengths, labels, spread=2.0):

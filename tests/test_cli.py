@@ -6,7 +6,7 @@ import pytest
 from conftest import COMMAND
 
 import crfseg
-from crfseg.datasets import SAMPLE
+from crfseg.corpora.datasets import SAMPLE
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 

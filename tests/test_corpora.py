@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import crfseg
-from crfseg.datasets import tang_epitaphs
+from crfseg.corpora.datasets import tang_epitaphs
 from crfseg.errors import InputError
 
 TEXT = "孝敬天啟，動必以禮。\n三人行，必有我師焉。"

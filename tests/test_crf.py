@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import crfseg
-from crfseg.chain import Lattice, viterbi
 from crfseg.crf import suite
 from crfseg.crf.linear import Attributes
 from crfseg.errors import InputError, ModelError
 from crfseg.features import Bigrams, Column, Feature, Guangyun, Window
-from crfseg.labels import SCHEMES
+from crfseg.tagging.chain import Lattice, viterbi
+from crfseg.tagging.labels import SCHEMES
 
 
 @settings(max_examples=12)

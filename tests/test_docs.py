@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from crfseg.datasets import SAMPLE
+from crfseg.corpora.datasets import SAMPLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

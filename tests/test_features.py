@@ -17,7 +17,7 @@ from crfseg.features import (
     Window,
     Words,
 )
-from crfseg.lexicon import read_table
+from crfseg.text.lexicon import read_table
 
 
 def attributes(text, feature):

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from crfseg.corpus import Corpus
-from crfseg.labels import SCHEMES
+from crfseg.corpora.corpus import Corpus
 from crfseg.neural.batches import Batches
 from crfseg.neural.embedding import RowGradient
 from crfseg.neural.lstm import LSTM, initial_weights
 from crfseg.neural.network import Network, initial_parameters
 from crfseg.neural.settings import Architecture, Schedule
 from crfseg.neural.vocabulary import MARGIN, Vocabulary
-from crfseg.stream import Stream
+from crfseg.tagging.labels import SCHEMES
+from crfseg.tagging.stream import Stream
 
 TEXT = "孝敬天啟，動必以禮。\n天啟。\n孝敬：動必以禮、孝敬天啟？\n禮。"
 SMALL = {"character_size": 3, "radical_size": 2, "ngram_counts": (1, 1), "gap_size": 4}

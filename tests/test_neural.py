@@ -7,14 +7,14 @@ from test_gradients import assert_gradients_match
 from threadpoolctl import threadpool_limits
 
 import crfseg
-from crfseg import modelfile
-from crfseg.arrays import to_codes
-from crfseg.datasets import SAMPLE
+from crfseg.corpora.datasets import SAMPLE
 from crfseg.errors import InputError, ModelError, TrainingError
 from crfseg.neural import model, training
 from crfseg.neural.cbow import sampled_loss
 from crfseg.neural.lstm import LSTM, Lookup, initial_weights
 from crfseg.neural.units import to_units
+from crfseg.plumbing.arrays import to_codes
+from crfseg.tagging import modelfile
 
 BRIEF = replace(TINY, schedule=replace(TINY.schedule, epochs=2))
 

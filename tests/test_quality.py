@@ -8,7 +8,7 @@ import pytest
 from conftest import COMMAND
 
 import crfseg
-from crfseg.models import BUNDLED
+from crfseg.api import BUNDLED
 
 ALLOWED_LOSS = 0.002
 # Break F1 and typed F1 on each dev set.

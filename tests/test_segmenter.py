@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from test_text import messy_text
 
 import crfseg
-from crfseg import decoding, modelfile
-from crfseg.calibration import Calibration
+from crfseg.tagging import decoding, modelfile
+from crfseg.api import BUNDLED
 from crfseg.errors import InputError, ModelError
-from crfseg.models import BUNDLED
+from crfseg.tagging.calibration import Calibration
 
 BARE = "君諱某字某清河人也春秋六十有八終於私第嗚呼哀哉"
 bundled = pytest.mark.parametrize("model", BUNDLED)

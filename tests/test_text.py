@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crfseg.arrays import to_codes, to_string
-from crfseg.characters import COMMA, MARKS
-from crfseg.index import Index
-from crfseg.labels import SCHEMES
-from crfseg.lexicon import fold, radicals
-from crfseg.text import Text
+from crfseg.plumbing.arrays import to_codes, to_string
+from crfseg.tagging.index import Index
+from crfseg.tagging.labels import SCHEMES
+from crfseg.text.characters import COMMA, MARKS
+from crfseg.text.lexicon import fold, radicals
+from crfseg.text.text import Text
 
 PIECES = [
     *"孝敬天啟動必以禮□○𠮷\ue000\U000f0001，。、,.．｡?《》「」（）…\n\r\t 　a3\ufeff\ufe00\U000e0100⿰⿲\ud800",

@@ -3,7 +3,7 @@ import time
 
 from loky.backend.queues import Queue
 
-from crfseg.workers import run_tasks
+from crfseg.plumbing.workers import run_tasks
 
 
 def test_no_thread_outlives_the_pool(monkeypatch):

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from shlex import join
 
-from ..backend import Recipe
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..crf.recipe import CRF, DEFAULT_WIDTH, default_features
 from ..crf.suite import Solver
 from ..errors import InputError
@@ -22,6 +21,7 @@ from ..features import (
     Words,
 )
 from ..neural.recipe import BiLSTMCRF
+from ..tagging.backend import Recipe
 
 _WINDOWED = {
     "bigrams": Bigrams,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import PathLike, replacing
+from ..plumbing.files import PathLike, replacing
 from .results import ArmResult
 
 PLOT_TYPES = ("png", "pdf", "svg", "eps", "jpg", "tiff")

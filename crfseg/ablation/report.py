@@ -8,8 +8,8 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..files import PathLike
 from ..options import REPORT_FORMATS, require_choice
+from ..plumbing.files import PathLike
 from .results import MEASURES, ArmResult
 
 

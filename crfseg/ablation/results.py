@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..scoring import Score, f1_of
+from ..corpora.scoring import Score, f1_of
+from ..plumbing.arrays import Array
 from .arms import Arm
 
 MEASURES = ("precision", "recall", "f1", "accuracy")

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from .. import modelfile
-from ..backend import Recipe, Run
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
+from ..corpora.scoring import Score
 from ..crf.recipe import CRF
 from ..errors import InputError, ModelError
 from ..features import Features
-from ..files import PathLike
 from ..options import Options
-from ..progress import progress_bar
-from ..scoring import Score
+from ..plumbing.files import PathLike
+from ..plumbing.progress import progress_bar
+from ..plumbing.workers import run_tasks
 from ..segmenter import Segmenter
-from ..stream import Stream
+from ..tagging import modelfile
+from ..tagging.backend import Recipe, Run
+from ..tagging.stream import Stream
 from ..version import VERSION
-from ..workers import run_tasks
 from .arms import Arm
 from .report import Ablation
 from .results import Trial, summarise

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, to_codes
-from ..characters import is_mark_form
 from ..errors import CrfsegError, InputError
 from ..formats.encoding import decode
 from ..formats.tei import declare_utf8
 from ..options import OUTPUT_FORMATS, Options, require_choice
-from ..segmentation import Segmentation
+from ..plumbing.arrays import Array, to_codes
 from ..segmenter import Segmenter
+from ..text.characters import is_mark_form
+from ..text.segmentation import Segmentation
 from ..version import VERSION
 
 # What a result's name adds to its source's, where it is not the source with marks.

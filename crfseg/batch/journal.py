@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..files import cache_folder
+from ..plumbing.files import cache_folder
 
 _SCHEMA = """
     PRAGMA synchronous = OFF;

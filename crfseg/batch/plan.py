@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import is_same
 from ..formats.folders import Found, require_present, walk
+from ..plumbing.files import is_same
 
 
 def plan(

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from ..api import ModelLike, load
 from ..errors import CrfsegError, InputError
-from ..files import PathLike, describe, is_same, replacing, require_output
 from ..formats.folders import Found, read_bytes, read_stream
-from ..models import ModelLike, load
 from ..options import Options
-from ..progress import progress_bar
-from ..workers import run_tasks
+from ..plumbing.files import PathLike, describe, is_same, replacing, require_output
+from ..plumbing.progress import progress_bar
+from ..plumbing.workers import run_tasks
 from .job import SUFFIXES, Job
 from .journal import Journal, checksum
 from .plan import Inputs, plan

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ..files import cache_folder, require_output
 from ..options import REPORT_FORMATS
+from ..plumbing.files import cache_folder, require_output
 from .output import emit, note
 from .shared import (
     LABELS,
@@ -83,7 +83,7 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
     from ..ablation.arms import study_arms
     from ..ablation.plot import plot_type
     from ..ablation.study import ablate as run_study
-    from ..datasets import SAMPLE
+    from ..corpora.datasets import SAMPLE
 
     if plot:
         plot_type(plot)

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from ..files import require_output
+from ..plumbing.files import require_output
 from .output import emit, note
 from .shared import PATH, corpus_from, corpus_options, given, seed_option
 
@@ -34,9 +34,9 @@ def embed(
 
     In place of CORPUS, give saved vectors (.npz) to export them or see neighbours.
     """
-    from .. import modelfile
     from ..neural.cbow import embed as learn
     from ..neural.vectors import Vectors
+    from ..tagging import modelfile
 
     if not (output or export or neighbours):
         raise click.UsageError("nothing to do: add -o FILE, --export FILE or --neighbours")

@@ -18,7 +18,7 @@ def evaluate(
     corpus: tuple[Path, ...], model: str | None, style: str, errors: Path | None, **arguments: Any
 ) -> None:
     """Score a model on punctuated text."""
-    from ..models import load
+    from ..api import load
     from ..review.mistakes import report_errors
 
     segmenter, texts = load(model), corpus_from(corpus, arguments)

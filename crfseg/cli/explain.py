@@ -18,7 +18,7 @@ def explain(text: str | None, after: int | None, model: str, top: int) -> None:
 
     Without TEXT, shows the model's strongest features. A weight above 0 favours a break.
     """
-    from ..models import load
+    from ..api import load
 
     segmenter = load(model)
     if text is None:

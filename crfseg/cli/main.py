@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from ..errors import CrfsegError
-from ..files import describe
+from ..plumbing.files import describe
 from ..version import VERSION
 from .ablate import ablate
 from .embed import embed

@@ -9,7 +9,7 @@ from .output import emit, score_table
 @click.argument("model", required=False, metavar="[NAME_OR_FILE]")
 def models(model: str | None) -> None:
     """List the bundled models, or show one model's card."""
-    from ..models import BUNDLED, read_card
+    from ..api import BUNDLED, read_card
 
     if model is None:
         emit("".join(f"{name:8} {read_card(name)['description']}\n" for name in BUNDLED))

@@ -10,7 +10,7 @@ from ..options import EXISTING_CHOICES, INPUT_FORMATS, LABEL_CHOICES, LINE_CHOIC
 
 if TYPE_CHECKING:
     from ..ablation.arms import Flags
-    from ..corpus import Corpus
+    from ..corpora.corpus import Corpus
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)
@@ -123,7 +123,7 @@ def given(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
 
 
 def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
-    from ..formats.corpora import read_corpus
+    from ..corpora.reading import read_corpus
 
     conditions = [condition.partition("=") for condition in arguments["where"]]
     if not all(field and sign for field, sign, _ in conditions):
@@ -137,8 +137,8 @@ def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
 
 def flags_from(arguments: dict[str, Any], **fixed: Any) -> "Flags":
     from ..ablation.arms import Flags
+    from ..corpora.reading import read_corpus
     from ..crf.suite import Solver
-    from ..formats.corpora import read_corpus
     from ..formats.word_lists import read_word_list
 
     lists, others, dynasty = (

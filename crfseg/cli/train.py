@@ -102,9 +102,10 @@ def train(
 
     A network keeps a checkpoint beside FILE: if it is stopped, repeat the command to go on.
     """
-    from .. import modelfile, training
-    from ..models import load
+    from .. import training
+    from ..api import load
     from ..neural.recipe import Adaptation
+    from ..tagging import modelfile
 
     is_network = backend == "lstm" or (backend is None and arguments["preset"])
     _refuse_strays("--from" if base else "--backend lstm" if is_network else "a CRF")

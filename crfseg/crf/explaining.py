@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array
 from ..features import Column
-from ..passages import Passages
+from ..plumbing.arrays import Array
+from ..text.passages import Passages
 from .linear import Table
 from .model import CRFModel
 

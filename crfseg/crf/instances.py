@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..features import Features
-from ..index import Index
-from ..labels import find_scheme
-from ..lexicon import usual_forms
+from ..tagging.index import Index
+from ..tagging.labels import find_scheme
+from ..text.lexicon import usual_forms
 from .recipe import CRF
 
 _ESCAPES = str.maketrans({"\\": "\\\\", ":": "\\:", "\t": " ", "\n": " ", "\r": " "})

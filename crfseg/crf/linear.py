@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array
-from ..backend import Run
 from ..errors import InputError, ModelError
 from ..features import ABSENT, Column
-from ..index import Index
-from ..modelfile import State
+from ..plumbing.arrays import Array
+from ..tagging.backend import Run
+from ..tagging.index import Index
+from ..tagging.modelfile import State
 from . import suite
 
 # The score of a label that training never saw. It is finite so that it can still be forced.

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array
-from ..backend import Run, forbid_open_endings
-from ..chain import viterbi
-from ..characters import MARKS, STOP
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..features import Column
-from ..lexicon import FOLDED_BITS, fold
-from ..passages import Passages
-from ..stream import Stream
+from ..plumbing.arrays import Array
+from ..tagging.backend import Run, forbid_open_endings
+from ..tagging.chain import viterbi
+from ..tagging.stream import Stream
+from ..text.characters import MARKS, STOP
+from ..text.lexicon import FOLDED_BITS, fold
+from ..text.passages import Passages
 from .linear import LinearChain
 from .suite import Solver
 

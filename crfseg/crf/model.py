@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
-from ..arrays import Array
-from ..backend import Prediction, break_probabilities
 from ..features import Feature, Features
 from ..features.saving import load_features, save_features
-from ..modelfile import State
-from ..passages import Passages
-from ..stream import Stream
+from ..plumbing.arrays import Array
+from ..tagging.backend import Prediction, break_probabilities
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
+from ..text.passages import Passages
 from . import second_level
 from .linear import LinearChain
 from .marks import choose_marks

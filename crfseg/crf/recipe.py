@@ -5,13 +5,13 @@ from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 
 import numpy as np
 
-from ..backend import Run
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..errors import InputError
 from ..features import Bigrams, BreakStatistics, Column, Feature, Features, Window
-from ..labels import find_scheme
-from ..modelfile import State
-from ..stream import Stream
+from ..tagging.backend import Run
+from ..tagging.labels import find_scheme
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
 from . import second_level
 from .linear import LinearChain
 from .marks import fit_marks

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array
 from ..features import Column
-from ..passages import Passages
-from ..stream import Stream
+from ..plumbing.arrays import Array
+from ..tagging.stream import Stream
+from ..text.passages import Passages
 
 MARGIN = 4
 _LONGEST_CLAUSE = 9

@@ -13,10 +13,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import InputError, TrainingError
-from ..libc import seed_rand
-from ..progress import progress_bar
+from ..plumbing.arrays import Array
+from ..plumbing.libc import seed_rand
+from ..plumbing.progress import progress_bar
 
 # A name is a number in five printable digits. Its fixed width lets NumPy write and read it.
 _DIGITS, _BASE, _ZERO = 5, 64, ord("0")

@@ -1,6 +1,6 @@
 """Feature extractors for the CRF. Join them with `+`."""
 
-from ..stream import Stream
+from ..tagging.stream import Stream
 from .base import ABSENT, Column, Feature, Features
 from .pmi import PMI
 from .radicals import Radicals

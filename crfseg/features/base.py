@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..arrays import Array
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..errors import InputError
-from ..modelfile import State
-from ..passages import Passages
-from ..stream import Stream
+from ..plumbing.arrays import Array
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
+from ..text.passages import Passages
 
 ABSENT = -1
 WIDEST = 50

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..corpus import Corpus
-from ..index import Index
-from ..lexicon import FOLDED_BITS
-from ..modelfile import State
-from ..stream import Stream, ngrams
+from ..corpora.corpus import Corpus
+from ..tagging.index import Index
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream, ngrams
+from ..text.lexicon import FOLDED_BITS
 from .base import Column, Windowed
 
 # The PMI of a pair seen once or twice says how rare its characters are, and little else.

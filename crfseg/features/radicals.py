@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..lexicon import radicals
-from ..stream import Stream
+from ..tagging.stream import Stream
+from ..text.lexicon import radicals
 from .base import ABSENT, Column, Windowed
 
 _FIRST_RADICAL = 0x2F00

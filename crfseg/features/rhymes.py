@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Array, to_codes, to_string
-from ..index import Index
-from ..lexicon import fold, read_table
-from ..stream import Stream, ngrams, spell_ngram
+from ..plumbing.arrays import Array, to_codes, to_string
+from ..tagging.index import Index
+from ..tagging.stream import Stream, ngrams, spell_ngram
+from ..text.lexicon import fold, read_table
 from .base import ABSENT, Column, Windowed
 
 FIELDS = ("initial", "rhyme", "tone", "fanqie", "group")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ..errors import ModelError
-from ..modelfile import State
+from ..tagging.modelfile import State
 from .base import Feature, Features
 from .pmi import PMI
 from .radicals import Radicals

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, count_values, run_starts
-from ..corpus import Corpus
-from ..index import Index, fingerprint
-from ..modelfile import State
-from ..stream import BLANK, Stream, ngrams
+from ..corpora.corpus import Corpus
+from ..plumbing.arrays import Array, count_values, run_starts
+from ..tagging.index import Index, fingerprint
+from ..tagging.modelfile import State
+from ..tagging.stream import BLANK, Stream, ngrams
 from .base import Column, Feature
 
 LENGTHS = (1, 2, 3)

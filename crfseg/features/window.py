@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ..stream import Stream, ngrams, spell_ngram
+from ..tagging.stream import Stream, ngrams, spell_ngram
 from .base import Column, Windowed
 
 

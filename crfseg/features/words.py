@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import Array, spread, to_codes, to_string
 from ..errors import InputError
-from ..index import Index
-from ..lexicon import FOLDED_BITS, fold, read_table
-from ..modelfile import State
-from ..stream import Stream
+from ..plumbing.arrays import Array, spread, to_codes, to_string
+from ..tagging.index import Index
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
+from ..text.lexicon import FOLDED_BITS, fold, read_table
 from .base import ABSENT, Column, Windowed
 
 _PLACES_IN_WORD = "BME"

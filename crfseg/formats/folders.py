@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ..errors import InputError
-from ..files import describe, is_same
+from ..plumbing.files import describe, is_same
 from .encoding import LARGEST_FILE, require_size
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}

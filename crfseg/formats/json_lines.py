@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import run_starts, to_codes
 from ..errors import InputError
+from ..plumbing.arrays import run_starts, to_codes
 from .layout import PARAGRAPH, Layout, at, to_spans
 
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028

@@ -13,8 +13,8 @@ from re import Match
 
 import numpy as np
 
-from ..arrays import Array, spread, to_codes, to_string
-from ..text import Text
+from ..plumbing.arrays import Array, spread, to_codes, to_string
+from ..text.text import Text
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")

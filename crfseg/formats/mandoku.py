@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..arrays import Array, to_codes
-from ..characters import CHARACTER, LACUNA_NOTE, LINE_END, OTHER, TAIL, classify, member_flags
+from ..plumbing.arrays import Array, to_codes
+from ..text.characters import CHARACTER, LACUNA_NOTE, LINE_END, OTHER, TAIL, classify, member_flags
 from .layout import PARAGRAPH, Layout, Spans, at, spans_of, within
 from .wrapping import usual_width
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..arrays import Array
-from ..characters import LACUNA_NOTE, classify
+from ..plumbing.arrays import Array
+from ..text.characters import LACUNA_NOTE, classify
 from .layout import PARAGRAPH, Layout, at, spans_of
 from .wrapping import Judge, find_wraps
 

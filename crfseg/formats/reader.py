@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePath
 
-from ..characters import MARK_FORMS, classify
 from ..options import Reading
-from ..text import Text, locate
+from ..text.characters import MARK_FORMS, classify
+from ..text.text import Text, locate
 from . import json_lines, mandoku, tables, tei
 from .layout import Layout
 from .plain import read_plain

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import to_codes
 from ..errors import InputError
+from ..plumbing.arrays import to_codes
 from .layout import PARAGRAPH, Layout, at, to_spans
 
 _ROWS_ABOVE_HEADER = 20

@@ -7,9 +7,9 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ..arrays import Array, run_starts, to_codes
-from ..characters import CHARACTER, CLINGING, LACUNA, classify
 from ..errors import InputError
+from ..plumbing.arrays import Array, run_starts, to_codes
+from ..text.characters import CHARACTER, CLINGING, LACUNA, classify
 from .layout import PARAGRAPH, Layout, at, spans_of, to_spans, within
 
 SIGNS = re.compile(r"\ufeff?\s*<(?:\?xml|!DOCTYPE|(?:\w+:)?(?:TEI|teiCorpus)\b)")

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, spread, to_codes
-from ..characters import member_flags
-from ..lexicon import fold
-from ..text import Text
+from ..plumbing.arrays import Array, spread, to_codes
+from ..text.characters import member_flags
+from ..text.lexicon import fold
+from ..text.text import Text
 from .layout import Spans, within
 
 LONGEST_TITLE, LONGEST_FRONT_LINE, LONGEST_LABEL = 60, 16, 3

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from ..arrays import to_codes, to_string
-from ..characters import CHARACTER, classify
 from ..errors import InputError
-from ..files import PathLike
-from ..lexicon import fold
+from ..plumbing.arrays import to_codes, to_string
+from ..plumbing.files import PathLike
+from ..text.characters import CHARACTER, classify
+from ..text.lexicon import fold
 from .encoding import decode
 from .folders import read_bytes, require_present
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, spread
-from ..characters import CHARACTER, LINE_END, TAIL, is_mark, member_flags
-from ..passages import Passages
+from ..plumbing.arrays import Array, spread
+from ..text.characters import CHARACTER, LINE_END, TAIL, is_mark, member_flags
+from ..text.passages import Passages
 from .layout import PARAGRAPH
 
 # From passages without marks, to the probability of a break in each gap.

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..corpus import Corpus
-from ..labels import Scheme
-from ..stream import Stream
+from ..corpora.corpus import Corpus
+from ..plumbing.arrays import Array
+from ..tagging.labels import Scheme
+from ..tagging.stream import Stream
 from .settings import Schedule
 from .vocabulary import UNKNOWN, Inputs, Vocabulary
 

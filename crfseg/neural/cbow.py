@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..errors import InputError
-from ..lexicon import RADICAL_COUNT, usual_forms
-from ..libc import keep_freed_memory
-from ..progress import progress_bar
-from ..stream import BLANK, Stream
+from ..plumbing.arrays import Array
+from ..plumbing.libc import keep_freed_memory
+from ..plumbing.progress import progress_bar
+from ..tagging.stream import BLANK, Stream
+from ..text.lexicon import RADICAL_COUNT, usual_forms
 from .dense import softmax_loss
 from .embedding import RowGradient
 from .embedding import embed as look_up

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
+from ..plumbing.arrays import Array
 
 # From the output's gradient to those of the input, the weights and the bias.
 Backward = Callable[[Array], tuple[Array, Array, Array]]

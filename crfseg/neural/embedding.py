@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, run_starts
+from ..plumbing.arrays import Array, run_starts
 
 
 class RowGradient(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..plumbing.arrays import Array
 
 # Added to the input and forget gates at padding. That empties the cell exactly, so rows of
 # unequal length need no mask, forwards or backwards.

@@ -6,18 +6,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..backend import Prediction, break_probabilities, forbid_open_endings
-from ..characters import STOP
-from ..index import Index
-from ..modelfile import State
-from ..passages import Passages, Windows
-from ..stream import BLANK
+from ..plumbing.arrays import Array
+from ..plumbing.threads import thread_map
+from ..tagging.backend import Prediction, break_probabilities, forbid_open_endings
+from ..tagging.index import Index
+from ..tagging.modelfile import State
+from ..tagging.stream import BLANK
+from ..text.characters import STOP
+from ..text.passages import Passages, Windows
 from .embedding import Quantised
 from .lstm import Lookup
 from .network import Network, Parameters
 from .packing import Rows
-from .threads import thread_map
 from .vocabulary import Vocabulary
 
 # A longer passage is read in windows, each with this much context on both sides thrown away.

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..chain import Lattice
-from ..characters import MARKS
+from ..plumbing.arrays import Array
+from ..tagging.chain import Lattice
+from ..text.characters import MARKS
 from .batches import Batch
 from .dense import affine, dropout, gap_layer, softmax_loss
 from .embedding import RowGradient, embed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..plumbing.arrays import Array
 from .embedding import RowGradient
 from .network import Gradients, Parameters
 from .settings import Schedule

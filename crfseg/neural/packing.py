@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, spread
-from ..passages import Passages, Windows
-from ..stream import BLANK
+from ..plumbing.arrays import Array, spread
+from ..tagging.stream import BLANK
+from ..text.passages import Passages, Windows
 
 
 class Rows(NamedTuple):

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..backend import Run
-from ..corpus import Corpus
-from ..index import Index
-from ..labels import find_scheme
-from ..modelfile import State
-from ..stream import Stream
+from ..corpora.corpus import Corpus
+from ..tagging.backend import Run
+from ..tagging.index import Index
+from ..tagging.labels import find_scheme
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
 from .embedding import Quantised
 from .model import NeuralModel
 from .network import initial_parameters

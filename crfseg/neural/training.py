@@ -9,23 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from .. import modelfile
-from ..arrays import Array
-from ..backend import Run
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
+from ..corpora.scoring import Score
 from ..errors import ModelError, TrainingError
-from ..labels import find_scheme
-from ..modelfile import State
-from ..progress import progress_bar
-from ..scoring import Score
-from ..stream import Stream
+from ..plumbing.arrays import Array
+from ..plumbing.progress import progress_bar
+from ..plumbing.threads import thread_map
+from ..tagging import modelfile
+from ..tagging.backend import Run
+from ..tagging.labels import find_scheme
+from ..tagging.modelfile import State
+from ..tagging.stream import Stream
 from .batches import Batches
 from .embedding import RowGradient
 from .model import NeuralModel
 from .network import Gradients, Network, Parameters
 from .optimiser import Optimiser, norm
 from .settings import Schedule
-from .threads import thread_map
 
 CHECKPOINT_SECONDS = 60
 MOST_STEPS_BETWEEN_CHECKS = 2000

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import run_starts, to_bounds
-from ..characters import LACUNA
-from ..corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..errors import InputError
-from ..lexicon import fold
-from ..passages import Passages
+from ..plumbing.arrays import run_starts, to_bounds
+from ..text.characters import LACUNA
+from ..text.lexicon import fold
+from ..text.passages import Passages
 
 UNIT, MOST_LACUNAE = 100, 5
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import modelfile
-from ..arrays import Array, to_codes, to_string
 from ..errors import InputError
-from ..files import PathLike, replacing
-from ..index import Index
-from ..lexicon import fold, radicals
-from ..stream import BLANK
+from ..plumbing.arrays import Array, to_codes, to_string
+from ..plumbing.files import PathLike, replacing
+from ..tagging import modelfile
+from ..tagging.index import Index
+from ..tagging.stream import BLANK
+from ..text.lexicon import fold, radicals
 
 
 @dataclass(frozen=True, eq=False, repr=False)

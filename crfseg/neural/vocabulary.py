@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..index import Index
-from ..lexicon import RADICAL_COUNT, fold, radicals
-from ..modelfile import State
-from ..stream import BLANK, Stream, ngrams
+from ..plumbing.arrays import Array
+from ..tagging.index import Index
+from ..tagging.modelfile import State
+from ..tagging.stream import BLANK, Stream, ngrams
+from ..text.lexicon import RADICAL_COUNT, fold, radicals
 from .settings import Architecture
 
 # Of the three blanks between passages, the outer two tell the network that a passage ends or

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, to_bounds
-from ..calibration import THRESHOLDS, precision_recall
-from ..characters import MARKS
-from ..corpus import Corpus
-from ..files import PathLike
-from ..models import ModelLike, load
-from ..scoring import Score, scored_gaps
+from ..api import ModelLike, load
+from ..corpora.corpus import Corpus
+from ..corpora.scoring import Score, scored_gaps
+from ..plumbing.arrays import Array, to_bounds
+from ..plumbing.files import PathLike
+from ..tagging.calibration import THRESHOLDS, precision_recall
+from ..text.characters import MARKS
 from .pages import require_replaceable, save_page
 
 MOST_SHOWN, CONTEXT = 300, 12

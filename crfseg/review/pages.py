@@ -4,7 +4,7 @@ import html
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import PathLike, replacing, require_output
+from ..plumbing.files import PathLike, replacing, require_output
 
 _GENERATOR = '<meta name="generator" content="crfseg">'
 # Whatever a text holds, the page can load nothing and send nothing.

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ..characters import COMMA, MARKS, STOP
+from ..api import ModelLike, load
 from ..errors import InputError
-from ..files import PathLike
 from ..formats.encoding import decode
 from ..formats.folders import read_bytes
 from ..formats.tei import declare_utf8
-from ..lexicon import fold
-from ..models import ModelLike, load
 from ..options import Options
+from ..plumbing.files import PathLike
 from ..segmenter import Segmenter
-from ..text import Text
+from ..text.characters import COMMA, MARKS, STOP
+from ..text.lexicon import fold
+from ..text.text import Text
 from .pages import asset, require_replaceable, save_page
 
 MOST_CHARACTERS = 2_000_000

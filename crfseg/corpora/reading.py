@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .. import datasets
-from ..corpus import Corpus
 from ..errors import InputError
-from ..files import PathLike, describe
+from ..formats import json_lines
+from ..formats.encoding import LARGEST_FILE, decode
+from ..formats.folders import read_bytes, read_stream, require_present, walk
+from ..formats.reader import DELIMITERS, field_of, read_text, recognise
+from ..formats.tables import Table
 from ..options import Reading
-from ..passages import Passages
-from . import json_lines
-from .encoding import LARGEST_FILE, decode
-from .folders import read_bytes, read_stream, require_present, walk
-from .reader import DELIMITERS, field_of, read_text, recognise
-from .tables import Table
+from ..plumbing.files import PathLike, describe
+from ..text.passages import Passages
+from . import datasets
+from .corpus import Corpus
 
 Piece = tuple[Passages, Mapping[str, Any]]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, run_starts, spread, to_codes, to_string
+from ..plumbing.arrays import Array, run_starts, spread, to_codes, to_string
 from .characters import (
     CHARACTER,
     CLINGING,

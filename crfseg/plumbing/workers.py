@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from .errors import CrfsegError, InputError
+from ..errors import CrfsegError, InputError
 
 T = TypeVar("T")
 R = TypeVar("R")

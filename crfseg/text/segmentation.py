@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from .arrays import Array
+from ..plumbing.arrays import Array
 from .characters import CLINGING, MARKS, SENTENCE_ENDS
 from .text import Text
 

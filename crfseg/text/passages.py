@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, group, spread, to_bounds, to_string
+from ..plumbing.arrays import Array, group, spread, to_bounds, to_string
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
-from .errors import InputError
+from ..errors import InputError
+from ..plumbing.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from ..libc import keep_freed_memory
+from .libc import keep_freed_memory
 
 # Beyond this the threads mostly wait for the interpreter's lock.
 _MOST_THREADS = 4

@@ -14,7 +14,7 @@ from math import isqrt
 
 import numpy as np
 
-from .arrays import Array
+from ..plumbing.arrays import Array
 
 # Keeps the product of two messages within float32.
 TRANSITION_RANGE = 35.0

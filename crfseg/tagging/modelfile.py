@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .arrays import Array
-from .errors import CrfsegError, InputError, ModelError
-from .files import PathLike, replacing, require_output
+from ..errors import CrfsegError, InputError, ModelError
+from ..plumbing.arrays import Array
+from ..plumbing.files import PathLike, replacing, require_output
 
 FORMAT_VERSION = 1
 State = dict[str, Any]

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import regex
 
-from .arrays import CODE_POINTS, Array, count_values, to_codes, to_string
+from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes, to_string
 
 MARKS = "，。、；：？！"
 # A gap holds NO_MARK, or one plus the index of its mark in MARKS.

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, run_starts, spread, to_bounds
-from .characters import STOP
-from .errors import InputError
-from .lexicon import fold
-from .passages import Passages
-from .text import Text
+from ..errors import InputError
+from ..plumbing.arrays import Array, run_starts, spread, to_bounds
+from ..text.characters import STOP
+from ..text.lexicon import fold
+from ..text.passages import Passages
+from ..text.text import Text
 
 # An edition in which more than this share of the marks are 。 does not tell marks apart.
 _MOST_STOPS_IF_TYPED = 0.9

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from ..plumbing.arrays import Array
 from .corpus import Corpus
 
 HITS, PREDICTED, GOLD, GAPS = range(4)

@@ -7,12 +7,12 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from .arrays import Array
+from ..corpora.corpus import Corpus
+from ..plumbing.arrays import Array
+from ..text.characters import COMMA, LIST_COMMA, SEMICOLON
+from ..text.passages import Passages
 from .chain import Lattice
-from .characters import COMMA, LIST_COMMA, SEMICOLON
-from .corpus import Corpus
 from .modelfile import State
-from .passages import Passages
 
 CANNOT_CLOSE = np.array([COMMA, LIST_COMMA, SEMICOLON])
 

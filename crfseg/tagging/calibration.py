@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
-from .errors import InputError
+from ..errors import InputError
+from ..plumbing.arrays import Array
 
 THRESHOLDS = np.arange(1, 200) / 200
 # A precision measured on fewer marks than this promises nothing.

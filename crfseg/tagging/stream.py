@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, to_string
-from .lexicon import FOLDED_BITS, fold
-from .passages import Passages
+from ..plumbing.arrays import Array, to_string
+from ..text.lexicon import FOLDED_BITS, fold
+from ..text.passages import Passages
 
 BLANK = 0
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Array, group, spread, to_bounds
+from ..plumbing.arrays import Array, group, spread, to_bounds
+from ..text.characters import LACUNA, STOP
+from ..text.passages import Passages, Windows
 from .backend import Prediction
-from .characters import LACUNA, STOP
-from .passages import Passages, Windows
 
 # A passage is punctuated if it has at most 10 characters a mark, plus 8, and either its closing
 # mark or many others.

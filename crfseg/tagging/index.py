@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, count_values
+from ..plumbing.arrays import Array, count_values
 
 # Odd, so hashing loses nothing. Saved models keep their keys in the order that it gives.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

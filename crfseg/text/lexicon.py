@@ -7,7 +7,7 @@ import numpy as np
 
 import crfseg_lexicons
 
-from .arrays import CODE_POINTS, Array, count_values, to_codes
+from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes
 from .characters import LACUNA
 
 # Folded characters fit in this many bits, so a trigram fits in one integer.

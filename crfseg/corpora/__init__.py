@@ -1,0 +1,1 @@
+"""Texts whose marks are known: reading, splitting and scoring them."""

@@ -1,0 +1,1 @@
+"""What any program needs: arrays, files, progress, threads and processes."""

@@ -1,0 +1,1 @@
+"""What the backends share, from label schemes to the model file."""

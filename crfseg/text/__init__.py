@@ -1,0 +1,1 @@
+"""A source and its gaps: what is a character, and where a mark goes."""
