@@ -15,3 +15,8 @@ class ModelError(CrfsegError, ValueError):
 
 class TrainingError(CrfsegError, RuntimeError):
     """Training could not go on."""
+
+
+def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

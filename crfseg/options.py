@@ -2,29 +2,14 @@
 
 from dataclasses import dataclass
 
-from .errors import InputError
+from .errors import InputError, require_choice
+from .formats.catalogue import Reading
 
 MARK_CHOICES = ("typed", "breaks")
 EXISTING_CHOICES = ("keep", "retype", "replace")
-INPUT_FORMATS = ("plain", "mandoku", "tei", "csv", "tsv", "jsonl")
-LINE_CHOICES = ("wrapped", "paragraphs")
 OUTPUT_FORMATS = ("text", "jsonl", "sentences")
 REPORT_FORMATS = ("text", "markdown", "csv", "json")
 LABEL_CHOICES = ("mo", "beo", "position")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How to read an input. What is left unset is told from the input itself."""
-
-    encoding: str | None = None
-    input_format: str | None = None
-    column: str | int | None = None  # of a table, by name or from 1; or a field of JSON Lines
-    lines: str | None = None  # whether a line's end is a paragraph's end
-
-    def __post_init__(self) -> None:
-        require_choice("the input format", self.input_format or "plain", INPUT_FORMATS)
-        require_choice("lines", self.lines or "wrapped", LINE_CHOICES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +28,3 @@ class Options(Reading):
                 raise InputError(f"the {name} must be above 0 and at most 1, not {value}")
         if self.threshold and self.precision:
             raise InputError("give a threshold or a precision, not both")
-
-
-def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

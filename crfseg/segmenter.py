@@ -4,19 +4,16 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
-from typing import TYPE_CHECKING, Any, overload
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, cast, overload
 
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score, scored_gaps
 from .errors import InputError, ModelError
-from .formats.reader import is_bare_line, read_lines, read_text, recognise
 from .options import Options
 from .plumbing.arrays import Array, to_bounds
 from .plumbing.files import PathLike
-from .plumbing.libc import keep_freed_memory
 from .plumbing.progress import progress_bar
+from .sources import Source, is_bare_line, require_string
 from .tagging import modelfile
 from .tagging.backend import Model, Prediction
 from .tagging.calibration import Calibration
@@ -24,7 +21,6 @@ from .tagging.decoding import Decoder
 from .tagging.modelfile import State
 from .text.passages import Passages
 from .text.segmentation import Segmentation
-from .text.text import Text
 
 if TYPE_CHECKING:
     from .features import Feature
@@ -48,54 +44,44 @@ class Segmenter:
         """Punctuate a string, or many in one batch."""
         if isinstance(text, str):
             return self.segment([text], **options)[0]
-        settings = Options(**options)
-        return self.segment_parsed(
-            [self.parse(_require_string(s), "", settings) for s in text], settings
-        )
+        sources = [Source(require_string(source)) for source in text]
+        return _unfailing(self.segment_sources(sources, Options(**options)))
 
     def punctuate(self, texts: Iterable[str], **options: Any) -> list[str]:
         """Return what `segment` would give as text, and much sooner for many short strings."""
-        settings, sources = Options(**options), list(map(_require_string, texts))
-        is_line = [is_bare_line(source, settings) for source in sources]
-        joined = read_lines("\n".join(compress(sources, is_line)))
-        if settings.existing == "replace":
-            joined = read_lines(joined.without_marks())
-        others = [
-            self.parse(s, "", settings)
-            for s, line in zip(sources, is_line, strict=True)
-            if not line
-        ]
-        first, *rest = (result.text for result in self.segment_parsed([joined, *others], settings))
+        settings, strings = Options(**options), list(map(require_string, texts))
+        is_line = [is_bare_line(string, settings) for string in strings]
+        sources = [Source("\n".join(compress(strings, is_line)), apart=True)]
+        sources += [Source(s) for s, line in zip(strings, is_line, strict=True) if not line]
+        first, *rest = (r.text for r in _unfailing(self.segment_sources(sources, settings)))
         results = {True: iter(first.split("\n")), False: iter(rest)}
         return [next(results[line]) for line in is_line]
 
-    def parse(self, source: str, name: str, options: Options) -> Text:
-        """Read a source, whose file name may show its format, as `options` say."""
+    def segment_source(self, source: Source, options: Options) -> Segmentation:
+        return _unfailing(self.segment_sources([source], options))[0]
 
-        def judge(passages: Passages) -> Array:
-            return self._predict(passages).probabilities
+    def segment_sources(
+        self, sources: Sequence[Source], options: Options, *, progress: bool = False
+    ) -> list[Segmentation | InputError]:
+        """Punctuate sources in one batch. Strings, files and pages all come this way.
 
-        kind = recognise(source, name, options)
-        text = read_text(source, kind, options, judge)
-        if options.existing == "replace" and text.mark_spans.size:
-            return read_text(text.without_marks(), kind, options, judge)
-        return text
-
-    def segment_parsed(
-        self, texts: Sequence[Text], options: Options, *, progress: bool = False
-    ) -> list[Segmentation]:
-        if not texts:
-            return []
-        passages, sealed = (
-            Passages.join([t.passages for t in texts]),
-            np.concatenate([t.sealed for t in texts]),
-        )
-        marks, chances = self._decode(passages, sealed, options, progress)
-        spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
-        return [
-            Segmentation(t, marks[a:b], chances[a:b])
-            for t, (a, b) in zip(texts, spans, strict=True)
-        ]
+        A source that cannot be read yields its error, and stops no other.
+        """
+        results: list[Any] = []
+        for source in sources:
+            try:
+                results.append(source.read(options, lambda p: self._predict(p).probabilities))
+            except InputError as error:
+                results.append(error)
+        read = [n for n, result in enumerate(results) if not isinstance(result, InputError)]
+        parts = [results[number][0].passages for number in read]
+        marks, chances = self._decode(Passages.join(parts), options, progress)
+        spans = pairwise(to_bounds([part.size for part in parts]).tolist())
+        for number, (start, end) in zip(read, spans, strict=True):
+            text, kind = results[number]
+            as_utf8 = kind.function("as_utf8") or str
+            results[number] = Segmentation(text, marks[start:end], chances[start:end], as_utf8)
+        return results
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
@@ -110,9 +96,7 @@ class Segmenter:
             if any(document.fields.get("dataset") == name for document in corpus.documents):
                 message = f"this model was trained on most of {name}, so these scores flatter it"
                 warnings.warn(message, stacklevel=3)
-        return self._decode(
-            corpus.passages.bare(), np.zeros(corpus.size, bool), Options(**options), progress
-        )
+        return self._decode(corpus.passages.bare(), Options(**options), progress)
 
     def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
         """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
@@ -121,16 +105,13 @@ class Segmenter:
         """
         from .crf.explaining import explain
 
-        passages = self.parse(text, "", Options()).passages
-        if not 0 <= gap < passages.size:
-            raise InputError(f"there is no such gap: the text has {passages.size} characters")
-        return explain(self._crf(), passages, gap)
+        return explain(self.model, self.segment(text).parsed.passages, gap)
 
     def strongest_features(self, count: int = 20) -> list[tuple[str, float]]:
         """For a CRF: the features that pull hardest for or against a break."""
         from .crf.explaining import strongest
 
-        return strongest(self._crf(), count)
+        return strongest(self.model, count)
 
     def calibrated(self, *held_out: Corpus) -> "Segmenter":
         """Return it calibrated on text that it was not trained on.
@@ -167,7 +148,7 @@ class Segmenter:
                 _restore(state["backend"], state["model"], extractors), state["card"], calibration
             )
 
-        return modelfile.read(path, "model", build)
+        return modelfile.read(path, "model", build, {1: _from_format_1})
 
     def digest(self) -> str:
         """Identify the weights, so that a file is redone when its model has changed."""
@@ -176,27 +157,19 @@ class Segmenter:
     def __repr__(self) -> str:
         return f"<Segmenter {self.card.get('name', self.model.kind)}>"
 
-    def _crf(self) -> Any:
-        if self.model.kind != "crf":
-            raise InputError("only a CRF, such as fast, has features to show")
-        return self.model
-
     def _state(self) -> State:
         calibration = vars(self.calibration) if self.calibration else None
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
-    def _decode(
-        self, passages: Passages, sealed: Array, options: Options, progress: bool
-    ) -> tuple[Array, Array]:
-        keep_freed_memory()
+    def _decode(self, passages: Passages, options: Options, progress: bool) -> tuple[Array, Array]:
         with progress_bar("punctuating", passages.size, " characters", shown=progress) as advance:
             decoder = Decoder(
                 self._predict, self.threshold(options), options.marks == "typed", advance
             )
-            marks, chances = decoder.punctuate(passages, sealed)
+            marks, chances = decoder.punctuate(passages)
             if options.existing == "retype":
-                marks = decoder.retype(replace(passages, marks=marks))
+                marks = decoder.retype(passages.with_marks(marks))
         return marks, chances
 
     def _predict(self, passages: Passages) -> Prediction:
@@ -219,7 +192,14 @@ def _restore(backend: str, state: State, extractors: Sequence["Feature"]) -> Mod
     raise ModelError(f"the model uses the backend {backend}: upgrade crfseg to load it")
 
 
-def _require_string(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"a text must be a string, not {type(text).__name__}")
-    return text
+def _from_format_1(state: State) -> State:
+    from .migration import model_from_format_1
+
+    return model_from_format_1(state)
+
+
+def _unfailing(results: list[Segmentation | InputError]) -> list[Segmentation]:
+    for result in results:
+        if isinstance(result, InputError):
+            raise result
+    return cast(list[Segmentation], results)

@@ -15,12 +15,9 @@ from timing import best_of
 
 import crfseg
 from crfseg.neural.training import Trainer
-from crfseg.neural.vocabulary import MARGIN
-from crfseg.plumbing.arrays import to_bounds
+from crfseg.plumbing.libc import keep_freed_memory
 from crfseg.plumbing.threads import thread_map
 from crfseg.tagging.backend import Run
-from crfseg.tagging.stream import Stream
-from crfseg.text.passages import Passages
 
 UNIT, ROWS = 100, 768
 SHAPES = {
@@ -35,7 +32,7 @@ SHAPES = {
 class Twin(torch.nn.Module):
     def __init__(self, model, architecture):
         super().__init__()
-        shapes = [model.parameters[name].shape for name in model.vocabulary.rows()]
+        shapes = [model.parameters[name].shape for name in model.vocabulary.shapes(architecture)]
         self.tables = torch.nn.ModuleList(torch.nn.Embedding(*s, sparse=True) for s in shapes)
         width, self.layers = sum(size for _, size in shapes), torch.nn.ModuleList()
         for units in architecture.hidden:
@@ -44,7 +41,9 @@ class Twin(torch.nn.Module):
         self.gap = (
             torch.nn.Linear(2 * width, architecture.gap_size) if architecture.gap_size else None
         )
-        self.output = torch.nn.Linear(*model.parameters["output.weights"].shape)
+        self.output = torch.nn.Linear(
+            architecture.gap_size or width, sum(model.network.heads.values())
+        )
         self.dropout = torch.nn.Dropout(0.3)
 
     def forward(self, ids):
@@ -85,33 +84,36 @@ def torch_speeds(twin, ids):
     return ROWS * UNIT / inference, ROWS // 4 * UNIT / training
 
 
-def our_speeds(model, corpus, stream, passages):
-    inference, times = best_of(3, lambda: model.scores(passages)), []
+def our_speeds(recipe, corpus, passages):
+    times = []
     for rows in (48, 96, 192):
-        trainer = Trainer(model, corpus, stream, crfseg.Schedule(batch=rows, unit=UNIT), Run())
+        schedule = crfseg.Schedule(batch=rows, unit=UNIT, optimiser="adam")
+        model, lesson = replace(recipe, schedule=schedule).begin(corpus, seed=0)
+        trainer = Trainer(model.parameters, lesson, corpus, schedule, Run())
         with thread_map(trainer.shards) as run:
             steps = range(ROWS // 4 // rows)
             times.append(best_of(2, lambda t=trainer, s=steps: [t.take_step(run) for _ in s]))
+    inference = best_of(3, lambda: model.predict(passages))
     return ROWS * UNIT / inference, ROWS // 4 * UNIT / min(times)
 
 
 if __name__ == "__main__":
     corpus = parser(__doc__).parse_args().data.read(["epitaphs-later"], "train")
-    stream, codes = Stream(corpus.passages, MARGIN), corpus.passages.codes[: ROWS * UNIT]
-    passages = Passages(codes, np.zeros(len(codes), np.uint8), to_bounds([UNIT] * ROWS))
+    passages = corpus.passages.spans(np.arange(ROWS) * UNIT, np.arange(1, ROWS + 1) * UNIT).bare()
+    keep_freed_memory()
     print("BLAS kernel:", *(pool.get("architecture", "") for pool in threadpool_info()))
     for name, architecture in SHAPES.items():
-        recipe = crfseg.BiLSTMCRF(architecture=replace(architecture, output="softmax"))
-        model = recipe.untrained(corpus, stream, seed=0)
-        inputs = model.vocabulary.encode(np.pad(codes.reshape(ROWS, UNIT), ((0, 0), (1, 1))))
+        plain = replace(architecture, output="softmax", habits_from=None)
+        recipe = crfseg.BiLSTMCRF(architecture=plain, statistics=None)
+        model, lesson = recipe.begin(corpus, seed=0)
+        encoded = model.vocabulary.encode(passages)
+        inputs = encoded.inputs(np.flatnonzero(encoded.stream.inside).reshape(ROWS, UNIT).T)
         ids = [torch.tensor(part.astype(np.int64)) for part in inputs.ids.values()]
         for cores in (1, 2):
             torch.set_num_threads(cores)
             with threadpool_limits(cores):
-                theirs, ours = (
-                    torch_speeds(Twin(model, architecture), ids),
-                    our_speeds(model, corpus, stream, passages),
-                )
+                theirs = torch_speeds(Twin(model, architecture), ids)
+                ours = our_speeds(recipe, corpus, passages)
             for task, mine, other in zip(("inference", "training"), ours, theirs, strict=True):
                 speeds = f"{mine:,.0f} / {other:,.0f} = {mine / other:.2f}"
                 print(f"{name}, {cores} cores, {task}: {speeds}", flush=True)

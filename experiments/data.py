@@ -1,15 +1,23 @@
 """The benchmark corpora, for the scripts in this folder. docs/models.md lists their sources."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import crfseg
 
 EPITAPHS = ["epitaphs-tang", "epitaphs-quantangwen", "epitaphs-later"]
-DEV_SETS = [*EPITAPHS, "books"]
+DEV_SETS = [*EPITAPHS, "books", "genres"]
 TEST_SETS = [*DEV_SETS, "zuozhuan"]
 DYNASTIES = ["preqin", "han", "sixdyn", "tang", "song", "yuan", "ming", "qing"]
 GENERAL = [f"general/{dynasty}" for dynasty in DYNASTIES]
+GENRES = "buddhist catalogue commentary criticism daoist documents encyclopedia gazetteer history"
+WIDE = [f"wide/{genre}" for genre in f"{GENRES} masters medical notes prose technical".split()]
+# How often the network draws each part in its one epoch. Epitaphs are 1% of the text and much of
+# the use, and the general editions are cleaner than the wide ones.
+GENERAL_WEIGHT, WIDE_WEIGHT, FAVOURED_WEIGHT = 1.3, 0.92, 7
+# An n-gram in fewer works is left out of the break statistics, which keeps them to 55 MB.
+LEAST_WORKS = (1, 2, 3)
 
 SOURCES = [
     "cbdb-project/sentence-segmentation-for-chinese-historical-texts ad53e814 (CC BY-NC-SA 4.0)",
@@ -33,6 +41,20 @@ class Data:
 
     def read(self, names: list[str], *splits: str) -> crfseg.Corpus:
         return crfseg.read_corpus(*(self.path(name, split) for name in names for split in splits))
+
+    def training_corpus(self) -> crfseg.Corpus:
+        """Every training file. Where a set is split by piece, each piece is a work of its own."""
+        favoured = self.read([*EPITAPHS, "zuozhuan"], "train")
+        pieces = (
+            replace(d, fields={**d.fields, "work": d.fields["id"]}) for d in favoured.documents
+        )
+        return crfseg.Corpus.join(
+            [
+                self.read(GENERAL, "train").weighted(GENERAL_WEIGHT),
+                self.read(WIDE, "train").weighted(WIDE_WEIGHT),
+                replace(favoured, documents=tuple(pieces)).weighted(FAVOURED_WEIGHT),
+            ]
+        )
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

@@ -6,7 +6,7 @@ from pathlib import Path
 from data import GENERAL, parser
 
 import crfseg
-from crfseg.ablation.arms import Flags, study_arms
+from crfseg.cli.flags import Flags, study_arms
 
 WIDTHS = [1, 2, 3, 4, 5, 6, 8, 10]
 # The paper's tables give each feature at these widths.

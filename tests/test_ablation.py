@@ -10,7 +10,7 @@ from conftest import TINY
 
 import crfseg
 from crfseg.ablation import study
-from crfseg.ablation.arms import Flags, study_arms
+from crfseg.cli.flags import Flags, study_arms
 from crfseg.corpora.datasets import SAMPLE
 from crfseg.features import PMI, Bigrams, BreakStatistics, Column, Feature, Window, Words
 
@@ -73,7 +73,7 @@ def test_shuffling_the_test_sides_labels_changes_no_prediction(sample, monkeypat
     test_side = np.isin(np.arange(len(sample)), sample.deal(0.7, seed=[0, 0])[1])
     at, marks = np.repeat(test_side, sample.lengths), sample.passages.marks.copy()
     marks[at] = np.random.default_rng(0).permutation(marks[at])
-    shuffled = replace(sample, passages=replace(sample.passages, marks=marks))
+    shuffled = replace(sample, passages=sample.passages.with_marks(marks))
     predictions, predict = [], crfseg.Segmenter.predict
 
     def spy(*arguments, **options):

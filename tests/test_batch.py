@@ -152,7 +152,10 @@ def test_an_unreadable_file_is_reported(tmp_path, monkeypatch):
 
 def test_a_result_that_lost_a_character_is_not_written(tmp_path, monkeypatch):
     write(tmp_path / "raw", {"a.txt": BARE})
-    monkeypatch.setattr(Text, "render", lambda *_: MARKED[1:])
+    edits = Text.edits
+    monkeypatch.setattr(
+        Text, "edits", lambda *both: (e := edits(*both))._replace(starts=e.starts - 1)
+    )
     assert len(punctuate(tmp_path).failed) == 1
     assert not (tmp_path / "out").exists()
 

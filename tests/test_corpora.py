@@ -9,6 +9,7 @@ import pytest
 import crfseg
 from crfseg.corpora.datasets import tang_epitaphs
 from crfseg.errors import InputError
+from crfseg.text.gaps import QUOTES, TITLES
 
 TEXT = "孝敬天啟，動必以禮。\n三人行，必有我師焉。"
 BOOK = """书名
@@ -134,3 +135,14 @@ def test_the_real_layout_is_split_into_pieces(data):
     pieces = list(tang_epitaphs.split_pieces(book))
     assert len(pieces) == book.count("№")
     assert not any(sign in piece["text"] for piece in pieces for sign in ("【", "●", "录自", "<"))
+
+
+def test_a_document_knows_which_signs_its_edition_has():
+    texts = [
+        TEXT,
+        "曰：「可。」",
+        "讀《詩》，畢。",
+        {"text": TEXT, "quotes": True, "titles": False},
+    ]
+    signs = [document.signs for document in crfseg.Corpus.from_texts(texts).documents]
+    assert signs == [(), (QUOTES,), (TITLES,), (QUOTES,)]

@@ -104,7 +104,7 @@ def test_statistics_leave_out_a_passages_own_marks():
         attributes("甲，乙丙丁。" + rest, BreakStatistics())[:4]
         == attributes("甲乙丙，丁。" + rest, BreakStatistics())[:4]
     )
-    assert "odds[0]=+2.7/4+" in attributes("甲，乙丙丁。" + rest, BreakStatistics())[1]
+    assert "odds[0]=+2.7/6+" in attributes("甲，乙丙丁。" + rest, BreakStatistics())[1]
 
 
 def test_statistics_from_a_copy_of_the_corpus_add_nothing():

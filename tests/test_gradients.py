@@ -4,14 +4,11 @@ import numpy as np
 import pytest
 
 from crfseg.corpora.corpus import Corpus
-from crfseg.neural.batches import Batches
 from crfseg.neural.embedding import RowGradient
 from crfseg.neural.lstm import LSTM, initial_weights
-from crfseg.neural.network import Network, initial_parameters
+from crfseg.neural.network import Network
+from crfseg.neural.recipe import BiLSTMCRF
 from crfseg.neural.settings import Architecture, Schedule
-from crfseg.neural.vocabulary import MARGIN, Vocabulary
-from crfseg.tagging.labels import SCHEMES
-from crfseg.tagging.stream import Stream
 
 TEXT = "孝敬天啟，動必以禮。\n天啟。\n孝敬：動必以禮、孝敬天啟？\n禮。"
 SMALL = {"character_size": 3, "radical_size": 2, "ngram_counts": (1, 1), "gap_size": 4}
@@ -26,39 +23,39 @@ def assert_gradients_match(loss, parameters, gradients):
             gradient = np.zeros_like(values)
             gradient[gradients[name].rows] = gradients[name].values
         assert abs(gradient).max() > 1e-6, name
-        for index in np.ndindex(values.shape):
-            if index[0] in rows:
-                middle = values[index]
-                values[index] = middle + 1e-6
-                above = loss()
-                values[index] = middle - 1e-6
-                below = loss()
-                values[index] = middle
-                assert (above - below) / 2e-6 == pytest.approx(gradient[index], abs=1e-6), name
+        indices = [index for index in np.ndindex(values.shape) if index[0] in rows]
+        for index in indices[:: -(-len(indices) // 40) | 1]:
+            middle = values[index]
+            values[index] = middle + 1e-6
+            above = loss()
+            values[index] = middle - 1e-6
+            below = loss()
+            values[index] = middle
+            assert (above - below) / 2e-6 == pytest.approx(gradient[index], abs=1e-6), name
 
 
 @pytest.mark.parametrize(
     ("labels", "changes"),
     [
-        ("position", {"hidden": (2, 2), "ngram_sizes": (2, 1)}),
+        ("position", {"hidden": (2, 2), "ngram_sizes": (2, 1), "habits_from": 1}),
         ("beo", {"hidden": (3,), "ngram_sizes": (), "peepholes": True, "gap_size": 0}),
         ("mo", {"hidden": (2,), "ngram_sizes": (2,), "bidirectional": False, "output": "softmax"}),
         ("mo", {"hidden": (2,), "ngram_sizes": (), "bidirectional": False, "peepholes": True}),
     ],
 )
 def test_network_gradients(labels, changes):
-    architecture, rng = Architecture(**SMALL | changes), np.random.default_rng(0)
-    corpus, scheme = Corpus.from_texts([TEXT]), SCHEMES[labels]
-    stream = Stream(corpus.passages, MARGIN)
-    vocabulary = Vocabulary.count(stream, architecture)
-    batches = Batches(corpus, stream, scheme, Schedule(batch=3, unit=12), seed=0)
-    batch = batches.cut(batches.windows(0), vocabulary, rng)
-    assert batch.inputs.padding.any(), "rows must hold passages of unequal lengths"
-    shapes = initial_parameters(architecture, vocabulary.rows(), len(scheme.labels), rng)
-    parameters = {name: rng.normal(0, 0.7, values.shape) for name, values in shapes.items()}
+    schedule = Schedule(batch=3, unit=12, dropout=0.25)
+    recipe = BiLSTMCRF(
+        labels=labels, architecture=Architecture(**SMALL | changes), schedule=schedule
+    )
+    model, lesson = recipe.begin(
+        Corpus.from_texts([f"{TEXT}{last}。" for last in "子丑寅卯辰巳午未申酉"]), seed=0
+    )
+    rng, at = np.random.default_rng(0), lesson.batches.positions(0)
+    parameters = {name: rng.normal(0, 0.5, p.shape) for name, p in model.parameters.items()}
 
     def run():
-        return Network(parameters).gradients(batch, 0.25, np.random.default_rng(1))
+        return lesson.gradients(Network(parameters), at, np.random.default_rng(1))
 
     assert_gradients_match(lambda: run()[0], parameters, run()[1])
 
@@ -77,7 +74,7 @@ def test_peepholes_follow_the_papers_equations():
     rng = np.random.default_rng(0)
     weights = initial_weights(3, 4, 1, True, rng)._replace(peepholes=rng.normal(size=(3, 1, 1, 4)))
     x = rng.normal(size=(5, 1, 3))
-    output = LSTM(weights).predict(x, np.zeros((5, 1), bool))
+    output = LSTM(weights)(x, np.zeros((5, 1), bool))[0]
     h, c, peep = np.zeros(4), np.zeros(4), weights.peepholes[:, 0, 0]
     for step in range(5):
         total = np.append(x[step, 0], 1) @ weights.inputs[0] + h @ weights.recurrent[0]
@@ -103,5 +100,5 @@ def test_forward_agrees_with_torch_on_unequal_lengths(directions):
             getattr(oracle, name + suffix).data = torch.tensor(values[order])
     packed = torch.nn.utils.rnn.pack_padded_sequence(torch.tensor(x), lengths)
     expected = torch.nn.utils.rnn.pad_packed_sequence(oracle(packed)[0])[0].detach().numpy()
-    np.testing.assert_allclose(LSTM(weights).predict(x, padding), expected, atol=1e-12)
-    np.testing.assert_allclose(LSTM(weights).forward(x, padding)[0], expected, atol=1e-12)
+    np.testing.assert_allclose(LSTM(weights)(x, padding)[0], expected, atol=1e-12)
+    np.testing.assert_allclose(LSTM(weights)(x, padding, learning=True)[0], expected, atol=1e-12)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 import crfseg
 from crfseg.corpora.datasets import SAMPLE
 from crfseg.errors import InputError, ModelError, TrainingError
-from crfseg.neural import model, training
+from crfseg.neural import packing, training
 from crfseg.neural.cbow import sampled_loss
 from crfseg.neural.lstm import LSTM, Lookup, initial_weights
 from crfseg.neural.units import to_units
@@ -43,16 +43,16 @@ def test_looking_up_projections_equals_computing_them():
         rng.normal(size=(6, 3, 2)),
         rng.random((6, 3)) < 0.2,
     )
-    expected = layer.predict(np.concatenate([table[entries], rest], axis=2), padding)
+    expected = layer(np.concatenate([table[entries], rest], axis=2), padding)[0]
     np.testing.assert_allclose(
-        layer.predict(rest, padding, Lookup(layer.project(table), entries)), expected
+        layer(rest, padding, lookup=Lookup(layer.project(table), entries))[0], expected
     )
 
 
 def test_windows_agree_with_reading_a_long_line_whole(small_network, sample, monkeypatch):
     line = "".join(sample.passages.strings())[:3000]
     in_windows = small_network.segment(line).probabilities
-    monkeypatch.setattr(model, "WINDOW", 10_000)
+    monkeypatch.setattr(packing, "WINDOW", 10_000)
     assert abs(in_windows - small_network.segment(line).probabilities).mean() < 0.002
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from test_text import messy_text
 
 import crfseg
-from crfseg.tagging import decoding, modelfile
 from crfseg.api import BUNDLED
 from crfseg.errors import InputError, ModelError
+from crfseg.tagging import decoding, modelfile
 from crfseg.tagging.calibration import Calibration
 
 BARE = "君諱某字某清河人也春秋六十有八終於私第嗚呼哀哉"
@@ -157,7 +157,7 @@ def test_a_saved_model_gives_the_same_result(which, request, tmp_path):
     assert loaded.segment(BARE, precision=0.8).text == segmenter.segment(BARE, precision=0.8).text
     assert loaded.digest() == segmenter.digest()
     with np.load(tmp_path / "模型 1.npz", allow_pickle=False) as archive:
-        assert json.loads(archive["manifest"].tobytes())["format"] == 1
+        assert json.loads(archive["manifest"].tobytes())["format"] == 2
 
 
 def test_damage_is_refused_or_harmless(small_crf, tmp_path):

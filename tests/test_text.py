@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,8 @@ from crfseg.plumbing.arrays import to_codes, to_string
 from crfseg.tagging.index import Index
 from crfseg.tagging.labels import SCHEMES
 from crfseg.text.characters import COMMA, MARKS
+from crfseg.text.edits import Edits
+from crfseg.text.gaps import QUOTES, TITLES, sign_counts
 from crfseg.text.lexicon import fold, radicals
 from crfseg.text.text import Text
 
@@ -22,7 +26,7 @@ messy_text = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=60).ma
 def mark_everywhere(source):
     text = Text.parse(source)
     old = text.passages.marks
-    return text.render(np.where((old > 0) | text.sealed, old, COMMA))
+    return text.render(np.where((old > 0) | text.passages.gaps.sealed, old, COMMA))
 
 
 @given(messy_text, st.randoms())
@@ -41,7 +45,7 @@ def test_an_inserted_mark_is_read_back_in_its_gap(source):
     before, after = Text.parse(source), Text.parse(mark_everywhere(source))
     if not set(source) & set("⿰⿲"):  # a mark may complete no description, but ？ can be a part
         assert after.passages.strings() == before.passages.strings()
-        assert ((after.passages.marks > 0) | after.sealed).all()
+        assert ((after.passages.marks > 0) | after.passages.gaps.sealed).all()
 
 
 @pytest.mark.parametrize(
@@ -117,3 +121,31 @@ def test_index_finds_what_it_holds_and_nothing_else(largest, queries):
     numbers = {key: number for number, key in enumerate(index.keys.tolist(), 1)}
     assert numbers.keys() == set(keys.tolist())
     assert index.find(asked).tolist() == [numbers.get(key, 0) for key in asked.tolist()]
+
+
+def test_an_index_numbers_its_keys_in_whatever_order_they_come():
+    keys = np.random.default_rng(0).permutation(900) << 30
+    assert Index(keys).find(np.append(keys, 7)).tolist() == [*range(1, 901), 0]
+
+
+def test_the_forms_of_siku_transcriptions_fold_from_folding_2_on():
+    assert to_string(fold(to_codes("㑹㫖闗歴䇿"))) == "会旨关历策"
+    assert to_string(fold(to_codes("㑹會"), 1)) == "㑹会"
+
+
+@pytest.mark.parametrize(("folding", "checksum"), [(1, 27158028), (2, 2699315317)])
+def test_a_folding_that_models_name_never_changes(folding, checksum):
+    assert zlib.crc32(fold(np.arange(0x110000), folding).astype("<i4")) == checksum
+
+
+def test_gaps_know_their_signs():
+    gaps = Text.parse("「《詩》云：『可。』」\n」甲「\n乙").passages.gaps
+    assert sign_counts(gaps.opens, QUOTES).tolist() == [1, 0, 1, 0, 0]
+    assert sign_counts(gaps.closes, QUOTES).tolist() == [0, 0, 2, 0, 0]
+    assert [sign_counts(signs, TITLES).nonzero()[0].tolist() for signs in gaps[1:3]] == [[0], [0]]
+
+
+def test_edits_at_one_place_keep_their_order():
+    places = np.array([2, 1, 1, 1])
+    edits = Edits(places - 1, places, places, to_codes("。？」「")).in_order()
+    assert edits.applied("乎曰") == "乎？」「曰。"

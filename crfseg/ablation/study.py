@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from ..corpora.corpus import Corpus
 from ..corpora.scoring import Score
 from ..crf.recipe import CRF
@@ -17,6 +15,7 @@ from ..features import Features
 from ..options import Options
 from ..plumbing.files import PathLike
 from ..plumbing.progress import progress_bar
+from ..plumbing.threads import at_most
 from ..plumbing.workers import run_tasks
 from ..segmenter import Segmenter
 from ..tagging import modelfile
@@ -116,7 +115,7 @@ class _Study:
         training, test = map(self.corpus.take, sides)
         training.require_marks()
         # With one thread, sums come out the same in a worker and in the main process.
-        with threadpool_limits(1):
+        with at_most(1):
             model = self.recipes[name].fit(training, Run(seed=self.seed + split, marks=False))
             marks, _ = Segmenter(model).predict(test, marks="breaks", threshold=self.threshold)
         return Trial(sides[1], Score.compare(test, marks).breaks, time.perf_counter() - began)

@@ -36,15 +36,15 @@ class Journal:
             self._database = sqlite3.connect(":memory:")
             self._database.executescript(_SCHEMA)
 
-    def recipe_of(self, path: Path, content: bytes) -> bytes | None:
+    def origin_of(self, path: Path, content: bytes) -> bytes | None:
         """Return the digest of the source and settings that made this file, if we made it."""
         query = "SELECT recipe FROM outputs WHERE path = ? AND content = ?"
         row = self._database.execute(query, (_key(path), checksum(content))).fetchone()
         return row and row[0]
 
     def record(self, outputs: Iterable[tuple[Path, bytes, bytes]]) -> None:
-        """Record (path, content, recipe) triples."""
-        rows = [(_key(path), checksum(content), recipe) for path, content, recipe in outputs]
+        """Record (path, content, origin) triples."""
+        rows = [(_key(path), checksum(content), origin) for path, content, origin in outputs]
         try:
             with self._database:
                 self._database.executemany("REPLACE INTO outputs VALUES (?, ?, ?)", rows)

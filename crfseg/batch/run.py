@@ -39,7 +39,7 @@ class Item(NamedTuple):
     source: Path
     target: Path
     data: bytes
-    recipe: bytes  # the digest of the source and the settings
+    origin: bytes  # the digest of the source and the settings
 
 
 def punctuate_files(
@@ -162,7 +162,7 @@ class _Run:
                 ready.append((item, result, self._must_write(item.target, result)))
             except (CrfsegError, OSError) as error:
                 self.summary.failed[item.source] = describe(error)
-        self.journal.record((item.target, result, item.recipe) for item, result, _ in ready)
+        self.journal.record((item.target, result, item.origin) for item, result, _ in ready)
         folder = None
         for item, result, must_write in ready:
             try:
@@ -181,14 +181,14 @@ class _Run:
         """Read a source, unless its result is up to date or it fails."""
         try:
             data = read_bytes(source)
-            recipe = checksum(self.settings + checksum(data))
+            origin = checksum(self.settings + checksum(data))
             if target.is_file():
                 if is_same(source, target) or target in self.inputs:
                     raise InputError(f"its output {target} is also an input")
-                if self.journal.recipe_of(target, target.read_bytes()) == recipe:
+                if self.journal.origin_of(target, target.read_bytes()) == origin:
                     self.summary.unchanged += 1
                     return None
-            return Item(source, target, data, recipe)
+            return Item(source, target, data, origin)
         except (InputError, OSError) as error:
             self.summary.failed[source] = describe(error)
             return None
@@ -198,6 +198,6 @@ class _Run:
         if not target.is_file():
             return True
         old = target.read_bytes()
-        if old not in (result, b"") and not self.force and not self.journal.recipe_of(target, old):
+        if old not in (result, b"") and not self.force and not self.journal.origin_of(target, old):
             raise InputError(_NOT_OURS.format(target))
         return old != result

@@ -80,10 +80,10 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
 
     Without CORPUS, runs on a bundled sample. The name tang-epitaphs downloads a real one.
     """
-    from ..ablation.arms import study_arms
     from ..ablation.plot import plot_type
     from ..ablation.study import ablate as run_study
     from ..corpora.datasets import SAMPLE
+    from .flags import study_arms
 
     if plot:
         plot_type(plot)

@@ -10,6 +10,7 @@ import click
 
 from ..errors import CrfsegError
 from ..plumbing.files import describe
+from ..plumbing.libc import keep_freed_memory
 from ..version import VERSION
 from .ablate import ablate
 from .embed import embed
@@ -35,6 +36,7 @@ def crfseg() -> None:
 
 
 def main() -> NoReturn:
+    keep_freed_memory()
     gc.set_threshold(100_000)  # imports and CRFsuite's items make many objects, and no garbage
     warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
     try:

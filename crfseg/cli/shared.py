@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import EXISTING_CHOICES, INPUT_FORMATS, LABEL_CHOICES, LINE_CHOICES, MARK_CHOICES
+from ..formats.catalogue import FORMATS, LINE_CHOICES
+from ..options import EXISTING_CHOICES, LABEL_CHOICES, MARK_CHOICES
 
 if TYPE_CHECKING:
-    from ..ablation.arms import Flags
     from ..corpora.corpus import Corpus
+    from .flags import Flags
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)
@@ -38,7 +39,7 @@ def stack(*decorators: Decorator) -> Decorator:
 READING = ("encoding", "input_format", "column", "lines")
 reading_options = stack(
     click.option("--encoding", help="The input's encoding.  [default: detected]"),
-    click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="[default: recognised]"),
+    click.option("--input-format", type=click.Choice(FORMATS), help="[default: recognised]"),
     click.option(
         "--column", help="The column of a table, or the field of JSON Lines.  [default: text]"
     ),
@@ -136,10 +137,10 @@ def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
 
 
 def flags_from(arguments: dict[str, Any], **fixed: Any) -> "Flags":
-    from ..ablation.arms import Flags
     from ..corpora.reading import read_corpus
     from ..crf.suite import Solver
     from ..formats.word_lists import read_word_list
+    from .flags import Flags
 
     lists, others, dynasty = (
         arguments["word_list"],

@@ -10,13 +10,14 @@ import numpy as np
 from ..errors import InputError
 from ..plumbing.arrays import Array, run_starts, spread, to_bounds
 from ..text.characters import STOP
+from ..text.gaps import QUOTES, TITLES, sign_counts
 from ..text.lexicon import fold
 from ..text.passages import Passages
 from ..text.text import Text
 
 # An edition in which more than this share of the marks are 。 does not tell marks apart.
 _MOST_STOPS_IF_TYPED = 0.9
-_PIECE = 300
+_PIECE, _FEWEST_WORKS = 300, 10
 _MOST_HELD_OUT, _FEWEST_HELD_OUT_MARKS = 200_000, 40
 
 
@@ -26,6 +27,8 @@ class Document:
 
     typed: bool  # whether its edition tells the marks apart
     fields: Mapping[str, Any] = field(default_factory=dict)
+    signs: tuple[int, ...] = ()  # the kinds of paired signs that its edition has
+    weight: float = 1  # how often a network draws it in an epoch
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +52,9 @@ class Corpus:
             if passages.size:
                 fields = {name: value for name, value in record.items() if name != "text"}
                 parts.append(passages)
-                documents.append(Document(_is_typed(passages.marks, fields), fields))
+                documents.append(
+                    Document(_is_typed(passages.marks, fields), fields, _signs(passages, fields))
+                )
         bounds = to_bounds([part.count for part in parts])
         return Corpus(Passages.join(parts), tuple(documents), bounds)
 
@@ -159,15 +164,29 @@ class Corpus:
         documents = tuple(self.documents[index] for index in owners)
         return Corpus(self.passages.take(keep), documents, to_bounds(counts))
 
-    def folds(self, count: int) -> Array:
-        """Return a fold for each passage. Documents stay whole if there are enough of them.
+    def works(self) -> Array:
+        """Number the work that each character is from, for leaving one out at a time.
 
-        Copies share a fold, or one would give away the marks of another.
+        A work is what the field `work` names. With too few of those it is a document, and with too
+        few documents a piece of one. Copies are one work, or one would give away another's marks.
         """
-        units = self if len(self) >= count else self.by_passage()
-        codes = fold(self.passages.codes).astype(np.int64)
-        sums = np.add.reduceat(codes * codes, self.passages.bounds[units.bounds[:-1]])
-        return (np.unique(sums, return_inverse=True)[1] % count).astype(np.int8)[units._owners()]
+        units = self if len(self) >= _FEWEST_WORKS else self.in_pieces()
+        names = [str(document.fields.get("work") or "") for document in units.documents]
+        if len(set(names)) < _FEWEST_WORKS:
+            names = [""] * len(units)
+        codes = fold(self.passages.codes)
+        codes *= codes
+        sums = np.add.reduceat(codes, units.passages.bounds[units.bounds[:-1]], dtype=np.int32)
+        numbers: dict[object, int] = {}
+        works = [
+            numbers.setdefault(name or (total, length), len(numbers))
+            for name, total, length in zip(names, sums, units.lengths, strict=True)
+        ]
+        return np.repeat(np.array(works, np.int32), units.lengths)
+
+    def weighted(self, weight: float) -> "Corpus":
+        """Return it with documents that a network draws this many times an epoch."""
+        return replace(self, documents=tuple(replace(d, weight=weight) for d in self.documents))
 
     def folded_passages(self) -> list[str]:
         return replace(self.passages, codes=fold(self.passages.codes)).strings()
@@ -190,6 +209,17 @@ class Corpus:
 
     def _owners(self) -> Array:
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+
+def _signs(passages: Passages, fields: Mapping[str, Any]) -> tuple[int, ...]:
+    """A record can say which it has. Otherwise one sign shows it."""
+    found = np.bitwise_or.reduce(passages.gaps.opens)
+    said = {QUOTES: fields.get("quotes"), TITLES: fields.get("titles")}
+    return tuple(
+        kind
+        for kind, has in said.items()
+        if (has if isinstance(has, bool) else sign_counts(found, kind))
+    )
 
 
 def _is_typed(marks: Array, fields: Mapping[str, Any]) -> bool:

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats import json_lines
+from ..formats.catalogue import PLAIN, Reading, recognise
 from ..formats.encoding import LARGEST_FILE, decode
 from ..formats.folders import read_bytes, read_stream, require_present, walk
-from ..formats.reader import DELIMITERS, field_of, read_text, recognise
-from ..formats.tables import Table
-from ..options import Reading
+from ..formats.reader import read_text
 from ..plumbing.files import PathLike, describe
 from ..text.passages import Passages
 from . import datasets
@@ -62,13 +60,8 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Piece]:
 def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
     source = decode(data, reading.encoding)
     kind = recognise(source, name, reading)
-    if kind == "jsonl":
-        field = field_of(reading)
-        for record, _ in json_lines.records(source, field):
-            yield _from_record(record | {"text": record[field]}, reading)
-    elif kind in DELIMITERS:
-        for row in Table.find(source, reading.column, DELIMITERS[kind]).records(source):
-            yield _from_record(row, reading)
+    if records := kind.function("records"):
+        yield from (_from_record(record, reading) for record in records(source, reading))
     else:
         yield read_text(source, kind, reading).passages, {"id": name}
 
@@ -76,4 +69,4 @@ def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
 def _from_record(record: Mapping[str, Any], reading: Reading) -> Piece:
     """A record has a paragraph a line, unless the user says otherwise."""
     reading = replace(reading, lines=reading.lines or "paragraphs")
-    return read_text(record["text"], "plain", reading).passages, record
+    return read_text(record["text"], PLAIN, reading).passages, record

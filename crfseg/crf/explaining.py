@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..errors import InputError
 from ..features import Column
 from ..plumbing.arrays import Array
+from ..tagging.backend import Model
 from ..text.passages import Passages
 from .linear import Table
 from .model import CRFModel
@@ -13,9 +15,12 @@ from .model import CRFModel
 Weighted = tuple[str, float]  # an attribute, and how far it favours a break; below 0, no break
 
 
-def explain(model: CRFModel, passages: Passages, gap: int) -> list[Weighted]:
+def explain(any_model: Model, passages: Passages, gap: int) -> list[Weighted]:
     """Return the attributes at one gap, the weightiest first."""
-    stream = model.features.stream(passages)
+    model = _as_crf(any_model)
+    if not 0 <= gap < passages.size:
+        raise InputError(f"there is no such gap: the text has {passages.size} characters")
+    stream = model.features.stream(passages, model.folding)
     position, found = np.flatnonzero(stream.inside)[gap], []
     for column, table in zip(model.features.columns(stream), model.breaks.tables, strict=True):
         for slot, offset in enumerate(column.offsets):
@@ -27,8 +32,9 @@ def explain(model: CRFModel, passages: Passages, gap: int) -> list[Weighted]:
     return sorted(found, key=lambda pair: -abs(pair[1]))
 
 
-def strongest(model: CRFModel, count: int) -> list[Weighted]:
+def strongest(any_model: Model, count: int) -> list[Weighted]:
     """Return the attributes that pull hardest, either way."""
+    model = _as_crf(any_model)
 
     def candidates() -> Iterator[Weighted]:
         columns = model.features.columns(model.features.stream(Passages.join([])))
@@ -40,6 +46,12 @@ def strongest(model: CRFModel, count: int) -> list[Weighted]:
                     yield _name(column, table, int(slot), int(row)), float(pulls[slot, row])
 
     return sorted(candidates(), key=lambda pair: -abs(pair[1]))[:count]
+
+
+def _as_crf(model: Model) -> CRFModel:
+    if not isinstance(model, CRFModel):
+        raise InputError("only a CRF, such as fast, has features to show")
+    return model
 
 
 def _pull(weights: Array) -> Array:

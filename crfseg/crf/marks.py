@@ -11,7 +11,7 @@ from ..tagging.backend import Run, forbid_open_endings
 from ..tagging.chain import viterbi
 from ..tagging.stream import Stream
 from ..text.characters import MARKS, STOP
-from ..text.lexicon import FOLDED_BITS, fold
+from ..text.lexicon import FOLDED_BITS, FOLDING, fold
 from ..text.passages import Passages
 from .linear import LinearChain
 from .suite import Solver
@@ -25,17 +25,19 @@ def fit_marks(corpus: Corpus, solver: Solver, run: Run) -> LinearChain | None:
     if not passages.size:
         return None
     breaks = np.flatnonzero(passages.break_mask())
-    clauses = Clauses(passages, breaks)
+    clauses = Clauses(passages, breaks, FOLDING)
     labels = np.where(passages.marks[breaks], passages.marks[breaks], STOP) - 1
     return LinearChain.fit(
         clauses.columns(), clauses.inside, clauses.bounds, labels, len(MARKS), solver, run
     )
 
 
-def choose_marks(chain: LinearChain | None, passages: Passages, breaks: Array) -> Array:
+def choose_marks(
+    chain: LinearChain | None, folding: int, passages: Passages, breaks: Array
+) -> Array:
     if chain is None:
         return np.full(len(breaks), STOP)
-    clauses = Clauses(passages, breaks)
+    clauses = Clauses(passages, breaks, folding)
     scores = chain.scores(clauses.columns(), clauses.inside)
     forbid_open_endings(scores, breaks, passages)
     # A 。 is no guide: some editions write nothing else.
@@ -48,12 +50,12 @@ def choose_marks(chain: LinearChain | None, passages: Passages, breaks: Array) -
 class Clauses:
     """The clauses of some passages, with a blank between passages."""
 
-    def __init__(self, passages: Passages, breaks: Array) -> None:
+    def __init__(self, passages: Passages, breaks: Array, folding: int) -> None:
         self.bounds = np.searchsorted(breaks, passages.bounds)
-        as_items = Passages(breaks, passages.marks[breaks], self.bounds)
+        as_items = Passages(breaks, passages.gaps.take(breaks), self.bounds)
         self._stream, self.starts = Stream(as_items, 1), as_items.first_mask()
         self.inside = self._stream.inside
-        self._codes, self._ends = passages.codes, breaks
+        self._codes, self._ends, self._folding = passages.codes, breaks, folding
 
     def columns(self) -> Iterator[Column]:
         lengths = np.diff(self._ends, prepend=-1)
@@ -62,7 +64,7 @@ class Clauses:
             return self._stream.place(values.astype(np.int64), 0)
 
         def character(at: Array, present: Array | bool = True) -> Array:
-            return place(fold(self._codes.take(at, mode="clip")) * present)
+            return place(fold(self._codes.take(at, mode="clip"), self._folding) * present)
 
         def pair(left: Array, right: Array) -> Array:
             return left << FOLDED_BITS | right

@@ -11,6 +11,7 @@ from ..plumbing.arrays import Array
 from ..tagging.backend import Prediction, break_probabilities
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
+from ..text.lexicon import FOLDING
 from ..text.passages import Passages
 from . import second_level
 from .linear import LinearChain
@@ -26,20 +27,21 @@ class CRFModel:
     breaks: LinearChain
     corrector: LinearChain | None = None
     marks: LinearChain | None = None
+    folding: int = FOLDING
 
     def predict(self, passages: Passages) -> Prediction:
         if self.corrector is None:
             probabilities = self.first_level(passages)
         else:
-            stream = Stream(passages, second_level.MARGIN)
+            stream = Stream(passages, second_level.MARGIN, self.folding)
             verdicts = self.first_level(passages.bare())
             columns = second_level.verdict_columns(passages, stream, verdicts)
             scores = self.corrector.scores(columns, stream.inside)
             probabilities = break_probabilities(scores, self.corrector.transitions, passages)
-        return Prediction(probabilities, partial(choose_marks, self.marks, passages))
+        return Prediction(probabilities, partial(choose_marks, self.marks, self.folding, passages))
 
     def first_level(self, passages: Passages) -> Array:
-        stream = self.features.stream(passages)
+        stream = self.features.stream(passages, self.folding)
         scores = self.breaks.scores(self.features.columns(stream), stream.inside)
         return break_probabilities(scores, self.breaks.transitions, passages)
 
@@ -49,7 +51,7 @@ class CRFModel:
 
     def state(self) -> State:
         chains = {name: chain.state() for name, chain in self._chains().items()}
-        return {"features": save_features(self.features), "chains": chains}
+        return {"features": save_features(self.features), "chains": chains, "folding": self.folding}
 
     @staticmethod
     def from_state(state: State, extractors: Sequence[Feature]) -> "CRFModel":
@@ -57,7 +59,13 @@ class CRFModel:
         features = load_features(state["features"], extractors)
         if extractors:
             chains["breaks"].check(features.columns(features.stream(Passages.join([]))))
-        return CRFModel(features, chains["breaks"], chains.get("corrector"), chains.get("marks"))
+        return CRFModel(
+            features,
+            chains["breaks"],
+            chains.get("corrector"),
+            chains.get("marks"),
+            state["folding"],
+        )
 
     def _chains(self) -> State:
         return {name: chain for name in _STAGES if (chain := getattr(self, name))}

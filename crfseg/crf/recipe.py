@@ -19,7 +19,7 @@ from .model import CRFModel
 from .suite import Solver
 
 DEFAULT_WIDTH = 2
-SECOND_LEVEL_FOLDS = 4
+SECOND_LEVEL_PARTS = 4
 
 
 def default_features(other: Corpus | None = None) -> Features:
@@ -30,7 +30,7 @@ def default_features(other: Corpus | None = None) -> Features:
 class CRF:
     """A linear-chain CRF over `features`, trained by CRFsuite.
 
-    With `second_level`, another CRF learns to correct the first from its out-of-fold predictions.
+    With `second_level`, another CRF learns to correct the first on text that it has not seen.
     """
 
     features: Feature = field(default_factory=default_features)
@@ -73,14 +73,16 @@ class CRF:
         return CRFModel(features, self._fit_chain(columns, stream, corpus, run))
 
     def _corrector(self, corpus: Corpus, run: Run) -> LinearChain:
-        passages, folds = corpus.passages, corpus.folds(SECOND_LEVEL_FOLDS)
-        if not folds.any():
+        passages = corpus.passages
+        works = np.unique(corpus.works()[passages.lasts], return_inverse=True)[1]
+        parts = works % SECOND_LEVEL_PARTS
+        if not parts.any():
             raise InputError("the second level needs a corpus of at least two different paragraphs")
         verdicts = np.empty(corpus.size, np.float32)
-        for fold in range(folds.max() + 1):
-            model = self._first_level(corpus.take_passages(folds != fold), run)
-            own = np.repeat(folds == fold, passages.lengths)
-            verdicts[own] = model.first_level(passages.take(folds == fold).bare())
+        for part in range(parts.max() + 1):
+            model = self._first_level(corpus.take_passages(parts != part), run)
+            own = np.repeat(parts == part, passages.lengths)
+            verdicts[own] = model.first_level(passages.take(parts == part).bare())
         stream = Stream(passages, second_level.MARGIN)
         columns = second_level.verdict_columns(passages, stream, verdicts)
         return self._fit_chain(columns, stream, corpus, run)

@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..plumbing.arrays import Array
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
+from ..text.lexicon import FOLDING
 from ..text.passages import Passages
 
 ABSENT = -1
@@ -103,9 +104,9 @@ class Features(Feature):
         for part in self.parts:
             yield from part.training_columns(stream, corpus)
 
-    def stream(self, passages: Passages) -> Stream:
+    def stream(self, passages: Passages, folding: int = FOLDING) -> Stream:
         """Lay out passages with margins wide enough for every column. The parts must be fitted."""
-        return Stream(passages, self._margin)
+        return Stream(passages, self._margin, folding)
 
     @cached_property
     def _margin(self) -> int:

@@ -16,7 +16,7 @@ class Radicals(Windowed):
     """The radical of each character as it is written: 雲 has 雨, although it is folded to 云."""
 
     def columns(self, stream: Stream) -> Iterator[Column]:
-        numbers = radicals(stream.source).astype(np.int16)
+        numbers = radicals(stream.source, stream.folding).astype(np.int16)
         numbers[numbers == 0] = ABSENT
         yield Column("radical", numbers, self.offsets(), spell=_spell)
 

@@ -25,7 +25,7 @@ class _Readings(Windowed):
     def columns(self, stream: Stream) -> Iterator[Column]:
         entries = _entries(stream)
         for field in self.fields:
-            values = _values(field).take(entries, axis=0)
+            values = _values(field, stream.folding).take(entries, axis=0)
             yield Column(f"{self.prefix}.{field}", values, self.offsets(), spell=_spell)
 
     def coverage(self, stream: Stream) -> float:
@@ -46,13 +46,13 @@ class Pingshuiyun(_Readings):
 
 def _entries(stream: Stream) -> Array:
     """A character that is no headword has the readings of the headwords that fold as it does."""
-    headwords, folded, _ = _dictionary()
+    headwords, folded, _ = _dictionary(stream.folding)
     own, borrowed = headwords.find(stream.source), folded.find(stream.folded)
     return np.where(own > 0, own, (borrowed + len(headwords)) * (borrowed > 0))
 
 
 @cache
-def _dictionary() -> tuple[Index, Index, list[list[list[str]]]]:
+def _dictionary(folding: int) -> tuple[Index, Index, list[list[list[str]]]]:
     """Index the headwords and their folded forms, and list the readings of each entry."""
     own: dict[str, list[list[str]]] = defaultdict(list)
     borrowed: dict[str, list[list[str]]] = defaultdict(list)
@@ -60,9 +60,9 @@ def _dictionary() -> tuple[Index, Index, list[list[list[str]]]]:
         for character in characters:
             own[character].append(reading)
     codes = to_codes("".join(own))
-    for character, folded in zip(own, to_string(fold(codes)), strict=True):
+    for character, folded in zip(own, to_string(fold(codes, folding)), strict=True):
         borrowed[folded] += own[character]
-    first, second = Index.of(codes), Index.of(fold(codes))
+    first, second = Index.of(codes), Index.of(fold(codes, folding))
     readings = [own[c] for c in to_string(first.keys)] + [
         borrowed[c] for c in to_string(second.keys)
     ]
@@ -70,10 +70,10 @@ def _dictionary() -> tuple[Index, Index, list[list[list[str]]]]:
 
 
 @cache
-def _values(field: str) -> Array:
+def _values(field: str, folding: int) -> Array:
     """Return each entry's distinct values, (entries, most values)."""
     column = FIELDS.index(field)
-    names = [sorted({r[column] for r in readings} - {""}) for readings in _dictionary()[2]]
+    names = [sorted({r[column] for r in readings} - {""}) for readings in _dictionary(folding)[2]]
     counts = np.array([len(entry) for entry in names])
     padded = "".join(name.rjust(_LONGEST_NAME, "\0") for entry in names for name in entry)
     values = np.full((len(names), counts.max()), ABSENT)

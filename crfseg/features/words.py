@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 
 import numpy as np
 
@@ -34,8 +35,10 @@ class Words(Windowed):
                 types[word].add(kind)
         if not types:
             raise InputError("the word list has no word of two or more characters")
-        self._words = sorted(types)
-        self._types = ["+".join(sorted(types[word])) for word in self._words]
+        self._hold(sorted(types), ["+".join(sorted(types[word])) for word in sorted(types)])
+
+    def _hold(self, folded_words: list[str], types: list[str]) -> None:
+        self._words, self._types = folded_words, types
         self._type_names, self._type_ids = np.unique(self._types, return_inverse=True)
         self._trie = _build_trie(self._words)
 
@@ -67,7 +70,10 @@ class Words(Windowed):
         return {"words": self._words, "types": self._types}
 
     def restore(self, settings: State, tables: State) -> "Words":
-        return Words(zip(tables["words"], tables["types"], strict=True), width=settings["width"])
+        restored = copy(self)  # the words stay as the model's own folding left them
+        restored.width = settings["width"]
+        restored._hold(tables["words"], tables["types"])
+        return restored
 
     def _match(self, folded: Array) -> tuple[Array, Array, Array]:
         """Return the start, end and number of each word, taking the longest from the left."""

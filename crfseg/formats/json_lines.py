@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..plumbing.arrays import run_starts, to_codes
+from .catalogue import Reading
 from .layout import PARAGRAPH, Layout, at, to_spans
 
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028
@@ -18,7 +19,7 @@ _SHORT_ESCAPES = np.arange(128)
 _SHORT_ESCAPES[to_codes("bfnrt")] = to_codes("\b\f\n\r\t")
 
 
-def records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match[str]]]:
+def _records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match[str]]]:
     """Yield each record that has a string in `field`, with its line. The field may be null."""
     seen, fields = False, None
     for line in _LINE.finditer(source):
@@ -40,13 +41,23 @@ def records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match[
         )
 
 
-def read_json_lines(layout: Layout, field: str) -> None:
-    source = layout.source
-    values = to_spans(_locate(source, line, field) for _, line in records(source, field))
+def json_records(source: str, reading: Reading) -> Iterator[dict[str, Any]]:
+    """Yield each record, with the chosen field as `text`."""
+    field = _field(reading)
+    return (record | {"text": record[field]} for record, _ in _records(source, field))
+
+
+def read_json_lines(layout: Layout, reading: Reading) -> None:
+    source, field = layout.source, _field(reading)
+    values = to_spans(_locate(source, line, field) for _, line in _records(source, field))
     layout.show_only(values)
     if "\\" in source:
         _read_escapes(layout)
     layout.stand_in(at(values[1]), PARAGRAPH)
+
+
+def _field(reading: Reading) -> str:
+    return "text" if reading.column is None else str(reading.column)
 
 
 def _locate(source: str, line: re.Match[str], field: str) -> tuple[int, int]:

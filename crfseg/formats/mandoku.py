@@ -6,11 +6,11 @@ import numpy as np
 
 from ..plumbing.arrays import Array, to_codes
 from ..text.characters import CHARACTER, LACUNA_NOTE, LINE_END, OTHER, TAIL, classify, member_flags
+from .catalogue import Reading
 from .layout import PARAGRAPH, Layout, Spans, at, spans_of, within
 from .wrapping import usual_width
 
-SIGNS = re.compile(r"mode: mandoku|^\ufeff?#\+(?:TITLE|PROPERTY):|^<pb:[^>]+>|¶\r?$", re.MULTILINE)
-LONGEST_TITLE = 45
+LONGEST_LOWERED_HEADING = 45
 
 _COMMENT = re.compile(r"#(?<![^\r\n\ufeff]#)[^\r\n]*")
 _HEADING = re.compile(r"\*(?<![^\r\n]\*)\** [^\r\n]*")
@@ -21,7 +21,7 @@ _SMALL_TYPE = ("(臣/)", "(妾/)")
 _IDEOGRAPHIC_SPACE = ord("\u3000")
 
 
-def read_mandoku(layout: Layout, lines: str | None) -> None:
+def read_mandoku(layout: Layout, reading: Reading) -> None:
     source, codes = layout.source, to_codes(layout.source)
     kinds = classify(source)[1]
     markup = np.hstack([spans_of(_COMMENT.finditer(source)), spans_of(_TAG.finditer(source))])
@@ -33,7 +33,7 @@ def read_mandoku(layout: Layout, lines: str | None) -> None:
     is_note = np.array([source[a:b] not in _SMALL_TYPE for a, b in brackets.T.tolist()], bool)
 
     columns = _Columns(layout, codes, kinds, brackets, slashes)
-    goes_on = columns.continued(lines)
+    goes_on = columns.continued(reading.lines)
     headings = spans_of(_HEADING.finditer(source))
     is_heading = np.isin(columns.starts, headings[0])
     goes_on &= ~is_heading & ~np.roll(is_heading, -1)
@@ -119,5 +119,5 @@ class _Columns:
             & np.isin(lengths[1:], (8, 10, 14, 16))
         )
         is_verse = np.append(alike, False) | np.append(False, alike)
-        chosen = (indents > body) & (lengths <= LONGEST_TITLE) & ~is_verse
+        chosen = (indents > body) & (lengths <= LONGEST_LOWERED_HEADING) & ~is_verse
         return np.stack([self.starts[firsts[chosen]], self.ends[lasts[chosen]]])

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ..errors import InputError
 from ..plumbing.arrays import to_codes
+from .catalogue import Reading
 from .layout import PARAGRAPH, Layout, at, to_spans
 
 _ROWS_ABOVE_HEADER = 20
@@ -64,7 +66,12 @@ class Table:
                 yield dict(zip(self.names, cells, strict=False)) | {"text": cells[self.column]}
 
 
-def read_table(layout: Layout, table: Table) -> None:
+def _records(delimiters: str, source: str, reading: Reading) -> Iterator[dict[str, str]]:
+    return Table.find(source, reading.column, delimiters).records(source)
+
+
+def _read(delimiters: str, layout: Layout, reading: Reading) -> None:
+    table = Table.find(layout.source, reading.column, delimiters)
     source, cell, delimiter = layout.source, _cell(table.delimiter), table.delimiter
     row = re.compile(
         rf"(?:(?:{cell}{delimiter}){{{table.column}}}({cell})|{cell})(?:{delimiter}{cell})*+(?:\r\n?|\n|\Z)"
@@ -79,6 +86,10 @@ def read_table(layout: Layout, table: Table) -> None:
     cells = cells + np.stack([quoted, -1 * quoted])
     layout.show_only(cells)
     layout.stand_in(at(cells[1][cells[1] < len(source)]), PARAGRAPH)
+
+
+read_csv, csv_records = partial(_read, ",;\t"), partial(_records, ",;\t")
+read_tsv, tsv_records = partial(_read, "\t,;"), partial(_records, "\t,;")
 
 
 def _cell(delimiter: str) -> str:

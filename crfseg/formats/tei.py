@@ -10,9 +10,9 @@ import numpy as np
 from ..errors import InputError
 from ..plumbing.arrays import Array, run_starts, to_codes
 from ..text.characters import CHARACTER, CLINGING, LACUNA, classify
+from .catalogue import Reading
 from .layout import PARAGRAPH, Layout, at, spans_of, to_spans, within
 
-SIGNS = re.compile(r"\ufeff?\s*<(?:\?xml|!DOCTYPE|(?:\w+:)?(?:TEI|teiCorpus)\b)")
 DEEPEST = 1000
 
 _INLINE, _BLOCK, _TITLE, _NOTE, _SKIPPED, _GLYPH = range(6)
@@ -47,7 +47,7 @@ _DECLARED_ENCODING = re.compile(
 )
 
 
-def read_tei(layout: Layout) -> None:
+def read_tei(layout: Layout, _reading: Reading) -> None:
     source = layout.source
     found = _scan(source)
     _require_well_formed(source)

@@ -12,7 +12,7 @@ from ..text.lexicon import fold
 from ..text.text import Text
 from .layout import Spans, within
 
-LONGEST_TITLE, LONGEST_FRONT_LINE, LONGEST_LABEL = 60, 16, 3
+LONGEST_HEADING, LONGEST_FRONT_LINE, LONGEST_LABEL = 60, 16, 3
 
 # All in folded characters.
 _NUMBER = "[〇一二三四五六七八九十百千廿卅上中下首末]+"
@@ -31,7 +31,7 @@ _TITLE = re.compile(
 _LAST_CHARACTERS = "志铭碣表碑记状文序书丹额盖撰跋传赋编著辑要录例部" + _NUMBER
 
 
-def seal_titles(text: Text, spans: Sequence[Spans], *, in_context: bool = True) -> None:
+def seal_titles(text: Text, spans: Sequence[Spans], *, in_context: bool) -> Text:
     """Seal the last gap of each title, and the gaps in it that have a space.
 
     A title lies in `spans`, looks like one, or is a short line above one at the top of the text.
@@ -40,7 +40,7 @@ def seal_titles(text: Text, spans: Sequence[Spans], *, in_context: bool = True) 
     passages, plain = text.passages, text.running or text
     lengths, lasts = passages.lengths, passages.lasts
     is_title = within(text.offsets[lasts], spans)
-    short = np.flatnonzero((lengths <= LONGEST_TITLE) & (passages.marks[lasts] == 0))
+    short = np.flatnonzero((lengths <= LONGEST_HEADING) & (passages.marks[lasts] == 0))
     if len(short):
         is_title[short] |= _look_like_titles(plain, short)
     if len(short) and in_context:
@@ -49,10 +49,11 @@ def seal_titles(text: Text, spans: Sequence[Spans], *, in_context: bool = True) 
         is_title[: np.flatnonzero(is_title[: is_long.argmax()]).max(initial=0)] = True
         is_label = (lengths <= LONGEST_LABEL) & (is_note | is_long.any())
         is_title |= is_label & ~_is_among(passages.codes[lasts], "曰云也哉")
-    if is_title.any():
-        text.sealed[lasts[is_title]] = True
-        gaps = spread(passages.bounds[:-1][is_title], lasts[is_title])
-        text.sealed[gaps[_is_among(to_codes(plain.source)[plain.slots[gaps]], " \u3000")]] = True
+    if not is_title.any():
+        return text
+    gaps = spread(passages.bounds[:-1][is_title], lasts[is_title])
+    spaced = gaps[_is_among(to_codes(plain.source)[plain.slots[gaps]], " \u3000")]
+    return text.with_gaps(passages.gaps.sealing(np.append(lasts[is_title], spaced)))
 
 
 def _look_like_titles(text: Text, which: Array) -> Array:

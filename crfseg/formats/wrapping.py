@@ -6,6 +6,7 @@ import numpy as np
 
 from ..plumbing.arrays import Array, spread
 from ..text.characters import CHARACTER, LINE_END, TAIL, is_mark, member_flags
+from ..text.gaps import Gaps
 from ..text.passages import Passages
 from .layout import PARAGRAPH
 
@@ -115,7 +116,7 @@ class _Lines:
             np.maximum(following - _CONTEXT, 0),
             np.minimum(following + _CONTEXT, len(characters)),
         )
-        whole = Passages(self._codes[characters], np.zeros(len(characters), np.uint8), np.zeros(1))
+        whole = Passages(self._codes[characters], Gaps.blank(len(characters)), np.zeros(1))
         samples = whole.spans(starts, stops)
         chances = judge(samples)[samples.bounds[:-1] + following - 1 - starts]
         return float(np.mean(chances < _CLEARLY_NO_BREAK))

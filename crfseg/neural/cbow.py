@@ -11,7 +11,6 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..errors import InputError
 from ..plumbing.arrays import Array
-from ..plumbing.libc import keep_freed_memory
 from ..plumbing.progress import progress_bar
 from ..tagging.stream import BLANK, Stream
 from ..text.lexicon import RADICAL_COUNT, usual_forms
@@ -42,21 +41,19 @@ def embed(
     corpus.require_text()
     if min(size, window) < 1 or radical_size < 0 or (epochs is not None and epochs <= 0):
         raise InputError("the size, the window and the epochs must be above 0")
-    keep_freed_memory()
     stream, rng = Stream(corpus.passages, window), np.random.default_rng(seed)
-    vocabulary = Vocabulary.count(stream, Architecture(radical_size=radical_size, ngram_sizes=()))
+    architecture = Architecture(character_size=size, radical_size=radical_size, ngram_sizes=())
+    vocabulary = Vocabulary.count(stream, architecture)
     ids = {
         name: rows.astype(np.int32)
         for name, rows in vocabulary.character_ids(stream.source).items()
     }
-    rows, sizes = vocabulary.rows(), {"characters": size, "radicals": radical_size}
-    parameters = {
-        name: rng.normal(0, 0.1, (rows[name], sizes[name])).astype(np.float32) for name in rows
-    }
+    shapes, known = vocabulary.shapes(architecture), len(vocabulary.characters) + 1
+    parameters = {n: rng.normal(0, 0.1, shape).astype(np.float32) for n, shape in shapes.items()}
     # The last column of the output matrix is the bias.
     width = 2 * window * (size + radical_size) + 1
-    parameters["output"] = np.zeros((rows["characters"], width), np.float32)
-    counts = np.bincount(ids["characters"][stream.inside], minlength=rows["characters"]) + 1
+    parameters["output"] = np.zeros((known, width), np.float32)
+    counts = np.bincount(ids["characters"][stream.inside], minlength=known) + 1
     parameters["output"][:, -1] = np.log(counts / counts.sum())
     chances = counts**0.75 / (counts**0.75).sum()
 
@@ -75,7 +72,10 @@ def embed(
             loss, gradients = sampled_loss(
                 parameters, context, ids["characters"][at], sample, chances
             )
-            optimiser.update(parameters, gradients, 1.0, step, 1 - step / steps)
+            for name, gradient in gradients.items():
+                optimiser.update(
+                    name, parameters[name], gradient, scale=1, step=step, factor=1 - step / steps
+                )
             advance(1, f"loss {loss / len(at):.3f}")
 
     usual = usual_forms(corpus.passages.codes)

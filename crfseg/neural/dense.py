@@ -24,17 +24,16 @@ def affine(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
 
 
 def gap_layer(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
-    """A ReLU over the states before and after each gap.
+    """An affine map of the states before and after each gap.
 
     `x` is (steps, rows, features) and `weights` (2, features, outputs).
     """
     rows, flat = x.shape[1], x.reshape(-1, x.shape[2])
     y, affine_backward = affine(flat, weights[0], bias)
     y[:-rows] += flat[rows:] @ weights[1]
-    np.maximum(y, 0, out=y)
 
     def backward(d_y: Array) -> tuple[Array, Array, Array]:
-        d_y = d_y.reshape(y.shape) * (y > 0)
+        d_y = d_y.reshape(y.shape)
         d_x, d_before, d_bias = affine_backward(d_y)
         d_x[rows:] += d_y[:-rows] @ weights[1].T
         return d_x.reshape(x.shape), np.stack([d_before, flat[rows:].T @ d_y[:-rows]]), d_bias
@@ -42,9 +41,15 @@ def gap_layer(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
     return y.reshape(*x.shape[:2], -1), backward
 
 
-def dropout(x: Array, rate: float, rng: np.random.Generator) -> Callable[[Array], Array]:
+def relu(x: Array) -> Callable[[Array], Array]:
+    """Zero what is negative in place, and return the function that does so to a gradient."""
+    np.maximum(x, 0, out=x)
+    return lambda d_x: np.multiply(d_x, x > 0, out=d_x)
+
+
+def dropout(x: Array, rate: float, rng: np.random.Generator | None) -> Callable[[Array], Array]:
     """Zero a share of `x` in place, and return the function that does the same to a gradient."""
-    if not rate:
+    if not rate or rng is None:
         return lambda d_x: d_x
     # A random byte a value is several times cheaper than a random float.
     noise = rng.bit_generator.random_raw(x.size // 8 + 1).view(np.uint8)[: x.size]

@@ -63,14 +63,14 @@ class Quantised(NamedTuple):
 
 
 def embed(
-    tables: Sequence[Array | Quantised], ids: Sequence[Array]
+    tables: Sequence[Array | Quantised], ids: Sequence[Array], *fixed: Array
 ) -> tuple[Array, Callable[[Array], list[RowGradient]]]:
-    """Return the rows of several tables side by side, (*ids' shape, summed sizes)."""
+    """Return the rows of several tables side by side, then `fixed`: (*ids' shape, summed sizes)."""
     parts = [table.take(rows, 0) for table, rows in zip(tables, ids, strict=True)]
     cuts = np.cumsum([part.shape[-1] for part in parts])
 
     def backward(d_x: Array) -> list[RowGradient]:
-        d_parts = np.split(d_x.reshape(-1, cuts[-1]), cuts[:-1], axis=1)
+        d_parts = np.split(d_x.reshape(ids[0].size, -1), cuts, axis=1)[:-1]
         return [RowGradient.summed(r.ravel(), d) for r, d in zip(ids, d_parts, strict=True)]
 
-    return np.concatenate(parts, axis=-1), backward
+    return np.concatenate([*parts, *fixed], axis=-1), backward

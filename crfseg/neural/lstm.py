@@ -4,13 +4,14 @@ Gates are ordered input, forget, output, candidate. A step holds them as (gate, 
 unit), so that every element-wise operation runs over contiguous memory.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
+from .products import multiplier
 
 # Added to the input and forget gates at padding. That empties the cell exactly, so rows of
 # unequal length need no mask, forwards or backwards.
@@ -59,26 +60,21 @@ class LSTM:
         """Return the table for a `Lookup`, from (entries, leading features) vectors."""
         return vectors @ self._matrix[:, :, self.units : self.units + vectors.shape[1]]
 
-    def predict(self, x: Array, padding: Array, lookup: Lookup | None = None) -> Array:
-        """(steps, rows, features) to (steps, rows, directions * units), keeping nothing else."""
-        steps, rows = padding.shape
-        cell = np.zeros((self.directions, rows, self.units), x.dtype)
-        gates, squashed = np.empty((4, *cell.shape), x.dtype), np.empty_like(cell)
-        tape = self._tape(x, padding)
-        self._run(tape, lookup, [gates] * steps, [cell] * (steps + 1), [squashed] * steps)
-        return self._output(tape)
-
-    def forward(
-        self, x: Array, padding: Array
+    def __call__(
+        self, x: Array, padding: Array, *, lookup: Lookup | None = None, learning: bool = False
     ) -> tuple[Array, Callable[[Array], tuple[Array, Weights]]]:
-        """As `predict`, with the function that gives the gradients for `x` and the weights."""
+        """(steps, rows, features) to (steps, rows, directions * units), and the backward function.
+
+        That gives the gradients for `x` and the weights. It needs every step's gates, which are
+        kept only when `learning`.
+        """
         steps, rows = padding.shape
-        shape = (self.directions, rows, self.units)
-        gates = np.empty((steps, 4, *shape), x.dtype)
-        cells, squashed = np.empty((2, steps + 1, *shape), x.dtype)
+        shape, kept = (self.directions, rows, self.units), steps if learning else 1
+        gates = np.empty((kept, 4, *shape), x.dtype)
+        cells, squashed = np.empty((2, kept + learning, *shape), x.dtype)
         cells[0] = 0
         tape = self._tape(x, padding)
-        self._run(tape, None, gates, cells, squashed)
+        self._run(tape, lookup, gates, cells, squashed)
 
         def backward(d_output: Array) -> tuple[Array, Weights]:
             d_states = self._split(d_output.reshape(steps, rows, self.directions, self.units))
@@ -125,12 +121,7 @@ class LSTM:
 
     @np.errstate(over="ignore")  # a shut gate is 1 / inf
     def _run(
-        self,
-        tape: Array,
-        lookup: Lookup | None,
-        all_gates: Sequence[Array] | Array,
-        cells: Sequence[Array] | Array,
-        squashed: Sequence[Array] | Array,
+        self, tape: Array, lookup: Lookup | None, all_gates: Array, cells: Array, squashed: Array
     ) -> None:
         """Write each step's state into the tape's next step."""
         matrix, states = self._matrix, tape[..., : self.units].swapaxes(0, 1)
@@ -146,9 +137,11 @@ class LSTM:
         def sigmoid(negated: Array) -> None:
             np.divide(one, np.add(np.exp(negated, negated), one, negated), negated)
 
-        for step, gates in enumerate(all_gates):
-            old, cell = cells[step], cells[step + 1]
-            np.matmul(tape[:, step], matrix, gates)
+        multiply = multiplier(matrix, tape.shape[2])
+        for step in range(tape.shape[1] - 1):
+            kept = step % len(all_gates)
+            gates, old, cell = all_gates[kept], cells[kept], cells[(step + 1) % len(cells)]
+            multiply(tape[:, step], gates)
             if lookup:
                 gates += table.take(rows[step], 0, looked_up, "clip")
             admit, keep, show, candidate = gates
@@ -166,7 +159,7 @@ class LSTM:
                 show += np.multiply(peepholes[2], cell, term)
                 sigmoid(show)
             # A product into strided memory is slower than a product and a copy.
-            states[step + 1] = np.multiply(show, np.tanh(cell, squashed[step]), term)
+            states[step + 1] = np.multiply(show, np.tanh(cell, squashed[kept]), term)
 
     def _run_back(self, d_states: Array, all_gates: Array, cells: Array, squashed: Array) -> Array:
         """Return the gradient before the activations, (directions, steps, rows, 4, units)."""
@@ -175,7 +168,7 @@ class LSTM:
         d_state, d_cell, term = (np.zeros_like(cells[0]) for _ in range(3))
         d_gates, peepholes = np.empty_like(all_gates[0]), self.weights.peepholes
         d_admit, d_keep, d_show, d_candidate = d_gates
-        recurrent = self.weights.recurrent.swapaxes(1, 2).copy()
+        multiply = multiplier(self.weights.recurrent.swapaxes(1, 2), rows)
         for step in reversed(range(steps)):
             gates = all_gates[step]
             admit, keep, show, candidate = gates
@@ -201,7 +194,7 @@ class LSTM:
             if peepholes is not None:
                 d_cell += d_admit * peepholes[0] + d_keep * peepholes[1]
             d_all[:, step] = d_gates.transpose(1, 2, 0, 3)
-            np.matmul(d_all[:, step].reshape(directions, rows, -1), recurrent, d_state)
+            multiply(d_all[:, step].reshape(directions, rows, -1), d_state)
         return d_all
 
     def _output(self, tape: Array) -> Array:

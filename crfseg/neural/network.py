@@ -1,46 +1,58 @@
-"""The network: embeddings, LSTM layers, a gap layer, and scores for labels and marks."""
+"""The network: embeddings, LSTM layers, a gap layer, and named heads that score each gap."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..tagging.chain import Lattice
-from ..text.characters import MARKS
-from .batches import Batch
-from .dense import affine, dropout, gap_layer, softmax_loss
+from .dense import affine, dropout, gap_layer, relu
 from .embedding import RowGradient, embed
 from .lstm import LSTM, Lookup, Weights, initial_weights
 from .settings import Architecture
 
 Parameters = dict[str, Any]  # arrays; the n-gram tables of a finished model are Quantised
 Gradients = dict[str, Array | RowGradient]
-MARK_LOSS_WEIGHT = 0.5
+Scores = dict[str, Array]  # for each head, (steps, rows, outputs)
+# Tables all learn at one rate, which is too quick for vectors that skip the LSTM.
+_HABIT_SCALE = 0.1
+
+
+class Inputs(NamedTuple):
+    ids: dict[str, Array]  # for each embedding table, (steps, rows)
+    measures: Array  # (steps, rows, measures) numbers that are read as they are
+    padding: Array  # (steps, rows)
+    habits: Array | None = None  # (rows,) into the table of that name; row 0 stays zero
+    lookup: Lookup | None = None  # stands for the leading tables, which `ids` then lacks
 
 
 def initial_parameters(
-    architecture: Architecture, rows: dict[str, int], labels: int, rng: np.random.Generator
+    architecture: Architecture,
+    tables: dict[str, tuple[int, int]],
+    measures: int,
+    heads: dict[str, int],
+    rng: np.random.Generator,
 ) -> Parameters:
-    """`rows` gives the height of each embedding table."""
-    sizes = [architecture.character_size, architecture.radical_size, *architecture.ngram_sizes]
+    """`tables` has the shape of each embedding table, and `heads` each head's number of outputs."""
     parameters: Parameters = {}
-    for (name, height), size in zip(rows.items(), filter(None, sizes), strict=True):
-        parameters[name] = rng.standard_normal((height, size), np.float32)
+    for name, shape in tables.items():
+        parameters[name] = rng.standard_normal(shape, np.float32)
         # A rare n-gram is seldom updated, so it must not begin as noise.
         parameters[name] *= 0.01 if name.endswith("grams") else 0.3
-    width, directions = sum(sizes), 1 + architecture.bidirectional
+    width = measures + sum(size for _, size in tables.values())
+    directions = 1 + architecture.bidirectional
     for layer, units in enumerate(architecture.hidden):
         weights = initial_weights(width, units, directions, architecture.peepholes, rng)
-        parameters |= _named(layer, weights)
+        parameters |= _named(f"lstm{layer}", weights._asdict())
         width = directions * units
     if size := architecture.gap_size:
         parameters["gap.weights"] = rng.normal(0, width**-0.5, (2, width, size))
         parameters["gap.bias"], width = np.zeros(size), size
-    parameters["output.weights"] = rng.normal(0, width**-0.5, (width, labels + len(MARKS)))
-    parameters["output.bias"] = np.zeros(labels + len(MARKS))
-    if architecture.output == "crf":
-        parameters["transitions"] = np.zeros((labels, labels))
+        if measures:
+            parameters["gap.measures"] = rng.normal(0, 0.1, (measures, size))
+    for head, outputs in heads.items():
+        parameters[f"head.{head}.weights"] = rng.normal(0, 0.5 * width**-0.5, (width, outputs))
+        parameters[f"head.{head}.bias"] = np.zeros(outputs)
     return {name: values.astype(np.float32, copy=False) for name, values in parameters.items()}
 
 
@@ -53,64 +65,96 @@ class Network:
         while (prefix := f"lstm{len(self.layers)}.") + "inputs" in parameters:
             weights = Weights._make(parameters.get(prefix + part) for part in Weights._fields)
             self.layers.append(LSTM(weights))
-        self.labels = len(parameters["output.bias"]) - len(MARKS)
-        # A chain without transitions is a softmax at each position.
-        none = np.zeros((self.labels, self.labels), np.float32)
-        self.transitions = parameters.get("transitions", none)
+        self.heads = {
+            name.split(".")[1]: len(bias)
+            for name, bias in parameters.items()
+            if name.startswith("head.") and name.endswith(".bias")
+        }
 
-    def vectors(self, ids: dict[str, Array]) -> Array:
-        return embed([self.parameters[name] for name in ids], list(ids.values()))[0]
+    def __call__(
+        self, inputs: Inputs, *, rng: np.random.Generator | None = None, dropout_rate: float = 0
+    ) -> tuple[Scores, Callable[[Scores], Gradients]]:
+        """Return the heads' scores, and the function from their gradients to the parameters'.
 
-    def predict(self, lookup: Lookup, ids: dict[str, Array], padding: Array) -> Array:
-        """Return (steps, rows, labels + marks). `ids` are for the tables not in the look-up."""
-        x = self.vectors(ids) if ids else np.zeros((*padding.shape, 0), lookup.projected.dtype)
-        for layer in self.layers:
-            x = layer.predict(x, padding, lookup if layer is self.layers[0] else None)
-        for name, dense in self._dense_layers():
-            x, _ = dense(x, self.parameters[f"{name}.weights"], self.parameters[f"{name}.bias"])
-        return x
-
-    def gradients(
-        self, batch: Batch, dropout_rate: float, rng: np.random.Generator
-    ) -> tuple[float, Gradients]:
-        """Return the loss, summed over the batch, and its gradient for every parameter."""
-        ids, padding = batch.inputs.ids, batch.inputs.padding
-        x, embed_backward = embed([self.parameters[name] for name in ids], list(ids.values()))
-        drop_input, lstm_steps, dense_steps = dropout(x, dropout_rate, rng), [], []
-        for layer in self.layers:
-            x, lstm_backward = layer.forward(x, padding)
-            lstm_steps.append((lstm_backward, dropout(x, dropout_rate, rng)))
-        for name, dense in self._dense_layers():
-            weights, bias = self.parameters[f"{name}.weights"], self.parameters[f"{name}.bias"]
-            x, backward = dense(x, weights, bias)
-            dense_steps.append((name, backward))
-
-        loss, d_x, d_transitions = self._loss(x, batch)
+        That function works only if there is an `rng`, which is what tells learning from use.
+        """
         gradients: Gradients = {}
-        if "transitions" in self.parameters:
-            gradients["transitions"] = d_transitions
-        for name, backward in reversed(dense_steps):
-            d_x, gradients[f"{name}.weights"], gradients[f"{name}.bias"] = backward(d_x)
-        for index, (lstm_backward, drop) in reversed(list(enumerate(lstm_steps))):
-            d_x, d_weights = lstm_backward(drop(d_x))
-            gradients |= _named(index, d_weights)
-        return loss, gradients | dict(zip(ids, embed_backward(drop_input(d_x)), strict=True))
+        x, embed_backward = self._embed(inputs, gradients)
+        # Each takes the gradient of a layer's output to that of its input.
+        steps = [embed_backward, dropout(x, dropout_rate, rng)]
+        for index in range(len(self.layers)):
+            x, backward = self._recur(index, x, inputs, rng is not None, gradients)
+            steps += [backward, dropout(x, dropout_rate, rng)]
+        if "gap.bias" in self.parameters:
+            x, backward = self._gap(x, inputs, gradients)
+            steps += [backward, relu(x)]
+        heads = {head: self._dense(affine, f"head.{head}", x, gradients) for head in self.heads}
 
-    def _dense_layers(self) -> list[tuple[str, Callable[..., Any]]]:
-        gap = [("gap", gap_layer)] if "gap.bias" in self.parameters else []
-        return [*gap, ("output", affine)]
+        def backward_all(d_scores: Scores) -> Gradients:
+            d_x, *others = (heads[head][1](d_head) for head, d_head in d_scores.items())
+            for other in others:
+                d_x += other
+            for step in reversed(steps):
+                d_x = step(d_x)
+            return gradients
 
-    def _loss(self, output: Array, batch: Batch) -> tuple[float, Array, Array]:
-        scores = output.reshape(-1, output.shape[2])
-        d_scores, labels = np.zeros_like(scores), self.labels
-        lattice = Lattice(scores[batch.positions, :labels], self.transitions, batch.starts)
-        loss, d_scores[batch.positions, :labels], d_transitions = lattice.loss(batch.labels)
-        typed = batch.positions[batch.marks > 0]
-        mark_loss, d_marks = softmax_loss(scores[typed, labels:], batch.marks[batch.marks > 0] - 1)
-        d_scores[typed, labels:] = MARK_LOSS_WEIGHT * d_marks
-        return loss + MARK_LOSS_WEIGHT * mark_loss, d_scores, d_transitions
+        return {head: scores for head, (scores, _) in heads.items()}, backward_all
+
+    def project(self, ids: dict[str, Array]) -> Array:
+        """Return the table for a `Lookup`, from the ids of its entries in the leading tables."""
+        vectors, _ = embed([self.parameters[name] for name in ids], list(ids.values()))
+        return self.layers[0].project(vectors)
+
+    def _embed(self, inputs: Inputs, gradients: Gradients) -> tuple[Array, Callable[..., Any]]:
+        tables = [self.parameters[name] for name in inputs.ids]
+        x, backward = embed(tables, list(inputs.ids.values()), inputs.measures)
+        return x, lambda d_x: gradients.update(zip(inputs.ids, backward(d_x), strict=True))
+
+    def _recur(
+        self, index: int, x: Array, inputs: Inputs, learning: bool, gradients: Gradients
+    ) -> tuple[Array, Callable[[Array], Array]]:
+        lookup = None if index else inputs.lookup
+        y, layer_backward = self.layers[index](x, inputs.padding, lookup=lookup, learning=learning)
+
+        def backward(d_y: Array) -> Array:
+            d_x, d_weights = layer_backward(d_y)
+            gradients.update(_named(f"lstm{index}", d_weights._asdict()))
+            return d_x
+
+        return y, backward
+
+    def _gap(
+        self, x: Array, inputs: Inputs, gradients: Gradients
+    ) -> tuple[Array, Callable[[Array], Array]]:
+        y, dense_backward = self._dense(gap_layer, "gap", x, gradients)
+        measures = inputs.measures.reshape(inputs.padding.size, -1)
+        if measures.size:
+            y += (measures @ self.parameters["gap.measures"]).reshape(y.shape)
+        if inputs.habits is not None:
+            y += _HABIT_SCALE * self.parameters["habits"][inputs.habits]
+
+        def backward(d_y: Array) -> Array:
+            if measures.size:
+                gradients["gap.measures"] = measures.T @ d_y.reshape(len(measures), -1)
+            if inputs.habits is not None and len(rows := np.flatnonzero(inputs.habits)):
+                d_rows = _HABIT_SCALE * d_y.sum(axis=0)[rows]
+                gradients["habits"] = RowGradient.summed(inputs.habits[rows], d_rows)
+            return dense_backward(d_y)
+
+        return y, backward
+
+    def _dense(
+        self, layer: Callable[..., Any], name: str, x: Array, gradients: Gradients
+    ) -> tuple[Array, Callable[[Array], Array]]:
+        weights, bias = f"{name}.weights", f"{name}.bias"
+        y, layer_backward = layer(x, self.parameters[weights], self.parameters[bias])
+
+        def backward(d_y: Array) -> Array:
+            d_x, gradients[weights], gradients[bias] = layer_backward(d_y)
+            return d_x
+
+        return y, backward
 
 
-def _named(layer: int, weights: Weights) -> dict[str, Array]:
-    parts = weights._asdict().items()
-    return {f"lstm{layer}.{part}": values for part, values in parts if values is not None}
+def _named(layer: str, parts: dict[str, Array | None]) -> dict[str, Array]:
+    return {f"{layer}.{part}": values for part, values in parts.items() if values is not None}

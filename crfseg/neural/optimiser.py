@@ -1,25 +1,42 @@
-"""Gradient clipping, SGD and Adam."""
+"""SGD, Adam and Muon."""
 
 import numpy as np
 
 from ..plumbing.arrays import Array
 from .embedding import RowGradient
-from .network import Gradients, Parameters
 from .settings import Schedule
 
 _MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-8
+# A polynomial that takes singular values quickly to near 1, from Jordan et al.'s Muon.
+_NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 5
+_MUON_MOMENTUM, _MUON_RATE_PER_ADAMS = 0.95, 3.5
+_MATRICES = (".inputs", ".recurrent", "gap.weights")
 
 
-def norm(gradients: Gradients) -> float:
-    parts = (g.values if isinstance(g, RowGradient) else g for g in gradients.values())
-    return float(np.sqrt(sum(np.vdot(part, part) for part in parts)))
+def squared_norm(gradient: Array | RowGradient) -> float:
+    values = gradient.values if isinstance(gradient, RowGradient) else gradient
+    return float(np.vdot(values, values))
+
+
+def orthogonalised(matrices: Array) -> Array:
+    """Return (..., rows, columns) matrices with their singular values brought near 1."""
+    if matrices.shape[-2] > matrices.shape[-1]:
+        return orthogonalised(matrices.mT).mT
+    x = matrices / (np.linalg.norm(matrices, axis=(-2, -1), keepdims=True) + _EPSILON**2)
+    (a, b, c), diagonal = _NEWTON_SCHULZ, np.arange(x.shape[-2])
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        gram = x @ x.mT
+        polynomial = b * gram + c * (gram @ gram.mT)
+        polynomial[..., diagonal, diagonal] += a
+        x = polynomial @ x
+    return x
 
 
 class Optimiser:
-    """Updates parameters in place.
+    """Updates parameters in place. Threads may update different ones at once.
 
-    Under Adam, embedding tables use Adagrad with one sum for each row instead: Adam's moments
-    would triple their memory, and mean little for a row that is seen once an epoch.
+    Except under SGD, embedding tables use Adagrad with one sum for each row: Adam's moments would
+    triple their memory, and mean little for a row that is seen once an epoch.
     """
 
     def __init__(self, schedule: Schedule, moments: dict[str, Array]) -> None:
@@ -27,23 +44,40 @@ class Optimiser:
         self.moments = moments
 
     def update(
-        self, parameters: Parameters, gradients: Gradients, scale: float, step: int, factor: float
+        self,
+        name: str,
+        values: Array,
+        gradient: Array | RowGradient,
+        *,
+        scale: float,
+        step: int,
+        factor: float,
     ) -> None:
-        """Take step number `step` along `scale * gradients`, at `factor` times the rate."""
-        rate = self.schedule.learning_rate * factor
-        for name, gradient in gradients.items():
-            values = parameters[name]
-            if isinstance(gradient, RowGradient):
-                change = gradient.values * np.float32(scale)
-                if self.schedule.optimiser == "adam":
-                    change *= self._adagrad(name, len(values), gradient.rows, change) * factor
-                else:
-                    change *= rate
-                values[gradient.rows] -= change
-            elif self.schedule.optimiser == "adam":
-                values -= self._adam(name, gradient * np.float32(scale), step + 1, rate)
+        """Take step number `step` along `scale * gradient`, at `factor` times the rate."""
+        rate, kind = self.schedule.learning_rate * factor, self.schedule.optimiser
+        if isinstance(gradient, RowGradient):
+            change = gradient.values * np.float32(scale)
+            if kind == "sgd":
+                change *= rate
             else:
-                values -= gradient * np.float32(scale * rate)
+                change *= self._adagrad(name, len(values), gradient.rows, change) * factor
+            values[gradient.rows] -= change
+        elif kind == "sgd":
+            values -= gradient * np.float32(scale * rate)
+        elif kind == "muon" and name.endswith(_MATRICES):
+            rate *= _MUON_RATE_PER_ADAMS
+            values *= 1 - rate * self.schedule.weight_decay
+            values -= self._muon(name, gradient * np.float32(scale), rate)
+        else:
+            values -= self._adam(name, gradient * np.float32(scale), step + 1, rate)
+
+    def _muon(self, name: str, gradient: Array, rate: float) -> Array:
+        momentum = self._moment(name, gradient.shape)
+        momentum *= _MUON_MOMENTUM
+        momentum += gradient
+        gradient += _MUON_MOMENTUM * momentum
+        inputs, outputs = gradient.shape[-2:]
+        return orthogonalised(gradient) * (rate * max(outputs / inputs, 1) ** 0.5)
 
     def _adam(self, name: str, gradient: Array, count: int, rate: float) -> Array:
         mean, square = self._moment(name, (2, *gradient.shape))

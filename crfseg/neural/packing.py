@@ -1,51 +1,71 @@
-"""Laying windows of text end to end in rows, so that hardly a step is spent on padding."""
+"""Running a network over passages of any length, in rows that hardly spend a step on padding."""
 
 import heapq
-from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array, spread
+from ..plumbing.threads import thread_map
+from ..tagging.index import Index
 from ..tagging.stream import BLANK
 from ..text.passages import Passages, Windows
+from .lstm import Lookup
+from .network import Network, Scores
+from .vocabulary import Encoded
+
+# A longer passage is read in windows, each with this much context on both sides thrown away.
+WINDOW, OVERLAP = 384, 24
+ROWS = 96
+_PADDING = 0  # a position in every stream
 
 
-class Rows(NamedTuple):
-    """Padding empties an LSTM's cell, so the windows of one row know nothing of each other."""
+def score_passages(network: Network, encoded: Encoded, passages: Passages) -> Scores:
+    """Return (characters, outputs) for each head. Windows depend on their own passage alone."""
+    # Projecting each distinct character once saves most of the first layer's work.
+    distinct = Index.of(np.append(passages.codes, [BLANK]))
+    own_ids = encoded.vocabulary.character_ids(np.append(BLANK, distinct.keys))
+    projected, heads = network.project(own_ids), network.heads
+    scores = {head: np.empty((passages.size, n), np.float32) for head, n in heads.items()}
 
-    codes: Array  # (rows, steps + 2), with a character of context at both ends
-    padding: Array  # (rows, steps)
-    answers: Array  # (rows, steps) the character that a step answers for, or -1
+    def read(at: Array, answers: Array) -> None:
+        inputs = encoded.inputs(np.ascontiguousarray(at))
+        ids = {name: found for name, found in inputs.ids.items() if name not in own_ids}
+        lookup = Lookup(projected, distinct.find(encoded.stream.source[at]))
+        wanted = answers >= 0
+        for head, values in network(inputs._replace(ids=ids, lookup=lookup))[0].items():
+            scores[head][answers[wanted]] = values[wanted]
 
-    @staticmethod
-    def pack(passages: Passages, windows: Windows) -> "Rows":
-        first, last = passages.bounds[windows.owners], passages.bounds[windows.owners + 1]
-        # A window at the edge of its passage takes in the blank there.
-        starts = windows.starts - (windows.starts == first)
-        ends = windows.ends + (windows.ends == last)
-        # A step on each side is padding for the LSTM, and context for the n-grams.
-        widths = ends - starts + 2
-        rows, columns = _deal(widths)
-        shape = rows.max() + 1, (columns + widths).max()
-        shifts = rows * shape[1] + columns - (starts - 1)
+    if passages.size:
+        grids = _pack(passages, encoded.stream.margin)
+        count = -(-grids[0].shape[1] // ROWS)
+        count += count % 2 if count > 1 else 0  # keeps two cores busy to the end
+        with thread_map(count) as run:
+            list(run(read, *(np.array_split(grid, count, axis=1) for grid in grids)))
+    return scores
 
-        def grid(empty: Array, begin: Array, end: Array, values: Array | bool) -> Array:
-            empty.reshape(-1)[spread(begin + shifts, end + shifts)] = values
-            return empty
 
-        seen = np.maximum(starts - 1, first), np.minimum(ends + 1, last)
-        core = windows.core_starts, windows.core_ends
-        return Rows(
-            grid(np.full(shape, BLANK, np.int32), *seen, passages.codes[spread(*seen)]),
-            grid(np.ones(shape, bool), starts, ends, False)[:, 1:-1],
-            grid(np.full(shape, -1), *core, spread(*core))[:, 1:-1],
+def _pack(passages: Passages, margin: int) -> tuple[Array, Array]:
+    """Return, both (steps, rows), positions in the stream, and the character answered for or -1.
+
+    Padding empties an LSTM's cell, so the windows of one row know nothing of each other.
+    """
+    windows = Windows.cut(passages.bounds[:-1], passages.bounds[1:], WINDOW, OVERLAP)
+    # A window at the edge of its passage takes in the blank there.
+    starts = windows.starts - (windows.starts == passages.bounds[windows.owners])
+    ends = windows.ends + (windows.ends == passages.bounds[windows.owners + 1])
+    widths = ends - starts + 1
+    rows, columns = _deal(widths)
+    shape = rows.max() + 1, (columns + widths).max() - 1
+    to_grid, to_stream = rows * shape[1] + columns - starts, (windows.owners + 1) * margin
+
+    def grid(empty: int, begin: Array, end: Array, shift: Array | int) -> Array:
+        values = np.full(shape, empty)
+        values.reshape(-1)[spread(begin + to_grid, end + to_grid)] = spread(
+            begin + shift, end + shift
         )
+        return values.T
 
-    def batches(self, most: int) -> list["Rows"]:
-        """Split evenly. An even number of batches keeps two cores busy to the end."""
-        count = -(-len(self.codes) // most)
-        count += count % 2 if count > 1 else 0
-        return list(map(Rows, *(np.array_split(values, count) for values in self)))
+    return grid(_PADDING, starts, ends, to_stream), grid(-1, *windows[3:], 0)
 
 
 def _deal(widths: Array) -> tuple[Array, Array]:

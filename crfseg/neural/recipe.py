@@ -6,12 +6,17 @@ from typing import ClassVar
 import numpy as np
 
 from ..corpora.corpus import Corpus
+from ..features.statistics import BreakStatistics
+from ..plumbing.arrays import Array
 from ..tagging.backend import Run
 from ..tagging.index import Index
 from ..tagging.labels import find_scheme
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
+from ..text.characters import MARKS
+from .agreement import CONTEXTS
 from .embedding import Quantised
+from .lessons import BreakLesson
 from .model import NeuralModel
 from .network import initial_parameters
 from .settings import Architecture, Schedule
@@ -29,6 +34,7 @@ class BiLSTMCRF:
     architecture: Architecture = field(default_factory=Architecture)
     schedule: Schedule = field(default_factory=Schedule)
     embeddings: Vectors | None = None
+    statistics: BreakStatistics | None = field(default_factory=BreakStatistics)
 
     def __post_init__(self) -> None:
         find_scheme(self.labels)
@@ -62,32 +68,44 @@ class BiLSTMCRF:
             architecture=architecture,
             schedule=schedule,
             embeddings=embeddings,
+            statistics=None,
         )
 
     def prepare(self, corpus: Corpus) -> "BiLSTMCRF":
-        return self
+        return replace(self, statistics=self.statistics and self.statistics.prepare(corpus))
 
     def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
-        stream = Stream(corpus.passages, MARGIN)
-        model = self.untrained(corpus, stream, run.seed)
-        return Trainer(model, corpus, stream, self.schedule, run).train().quantised()
+        model, lesson = self.begin(corpus, run.seed)
+        parameters = Trainer(model.parameters, lesson, corpus, self.schedule, run).train()
+        parameters.pop("habits", None)
+        return replace(model, parameters=parameters).quantised()
 
-    def untrained(self, corpus: Corpus, stream: Stream, seed: int) -> NeuralModel:
+    def begin(self, corpus: Corpus, seed: int) -> tuple[NeuralModel, BreakLesson]:
+        """Return the untrained network, and what it is to learn."""
         architecture, vectors = self._architecture(), self.embeddings
-        vocabulary = Vocabulary.count(stream, architecture)
+        statistics = self.statistics and self.statistics.fit(corpus)
+        stream = Stream(corpus.passages, MARGIN)
+        vocabulary = Vocabulary.count(stream, architecture, statistics)
         if vectors:
-            vocabulary = replace(
-                vocabulary, characters=_union(vocabulary.characters, vectors.index)
-            )
-        labels, rng = len(find_scheme(self.labels).labels), np.random.default_rng(seed)
-        parameters = initial_parameters(architecture, vocabulary.rows(), labels, rng)
+            characters = _union(vocabulary.characters, vectors.index)
+            vocabulary = replace(vocabulary, characters=characters)
+        encoded = vocabulary.encode_counted(stream, corpus)
+        labels = len(find_scheme(self.labels).labels)
+        heads = {"labels": labels, "marks": len(MARKS), "marks_in_context": CONTEXTS * len(MARKS)}
+        shapes, rng = vocabulary.shapes(architecture), np.random.default_rng(seed)
+        parameters = initial_parameters(architecture, shapes, encoded.measure_count, heads, rng)
+        if architecture.output == "crf":
+            parameters["transitions"] = np.zeros((labels, labels), np.float32)
+        if (habits := _habit_rows(corpus, architecture)) is not None:
+            parameters["habits"] = np.zeros((habits.max() + 1, architecture.gap_size), np.float32)
         if vectors:
             rows = vocabulary.characters.find(vectors.index.keys)
             parameters["characters"][rows] = vectors.characters[1:]
             if vocabulary.radicals and vectors.radicals.size:
                 parameters["radicals"][:] = vectors.radicals
         typed = any(document.typed for document in corpus.documents)
-        return NeuralModel(vocabulary, parameters, self.labels, typed)
+        model = NeuralModel(vocabulary, parameters, self.labels, typed)
+        return model, BreakLesson(model, corpus, encoded, self.schedule, seed, habits)
 
     def settings(self) -> State:
         return {
@@ -95,6 +113,7 @@ class BiLSTMCRF:
             "labels": self.labels,
             "architecture": asdict(self._architecture()),
             "schedule": asdict(self.schedule),
+            "statistics": self.statistics and self.statistics.settings(),
             "embeddings": self.embeddings.digest() if self.embeddings else None,
         }
 
@@ -122,7 +141,8 @@ class Adaptation:
         return self
 
     def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
-        stream, old = Stream(corpus.passages, MARGIN), self.base.vocabulary
+        old = self.base.vocabulary
+        stream = Stream(corpus.passages, MARGIN, old.folding)
         characters = _union(old.characters, Index.of(stream.folded, min_count=2))
         parameters = {
             name: values.expand() if isinstance(values, Quantised) else values.copy()
@@ -136,7 +156,11 @@ class Adaptation:
         model = NeuralModel(
             replace(old, characters=characters), parameters, self.base.labels, typed
         )
-        return Trainer(model, corpus, stream, self.schedule, run).train().quantised()
+        # The statistics stay as they are: the text is as new to them as what will be punctuated.
+        encoded = model.vocabulary.encode(corpus.passages)
+        lesson = BreakLesson(model, corpus, encoded, self.schedule, run.seed)
+        parameters = Trainer(parameters, lesson, corpus, self.schedule, run).train()
+        return replace(model, parameters=parameters).quantised()
 
     def settings(self) -> State:
         return {
@@ -144,6 +168,15 @@ class Adaptation:
             "labels": self.base.labels,
             "schedule": asdict(self.schedule),
         }
+
+
+def _habit_rows(corpus: Corpus, architecture: Architecture) -> Array | None:
+    """Return each document's row in the table of habits: 0 if its work is too small for one."""
+    if not (architecture.habits_from and architecture.gap_size):
+        return None
+    works = corpus.works()[corpus.passages.bounds[corpus.bounds[:-1]]]
+    is_large = np.bincount(works, corpus.lengths) >= architecture.habits_from
+    return (np.cumsum(is_large) * is_large)[works]
 
 
 def _union(first: Index, second: Index) -> Index:

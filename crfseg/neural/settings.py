@@ -19,6 +19,8 @@ class Architecture:
     peepholes: bool = False
     gap_size: int = 128  # a hidden layer over the states on both sides of the gap
     output: Literal["crf", "softmax"] = "crf"
+    # A work of this many characters gets a vector for its editor's habits, in training only.
+    habits_from: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("ngram_sizes", "ngram_counts", "hidden"):
@@ -36,9 +38,10 @@ class Schedule:
     epochs: float | None = None  # by default, more for a small corpus than for a large one
     batch: int = 32
     unit: int = 64  # characters in a row of the batch
-    optimiser: Literal["adam", "sgd"] = "adam"
+    optimiser: Literal["muon", "adam", "sgd"] = "muon"  # Muon leaves all but matrices to Adam
     learning_rate: float = 0.004
-    table_rate: float = 0.3  # for embeddings, under Adam
+    table_rate: float = 0.3  # for embeddings, except under SGD
+    weight_decay: float = 0.05  # for the matrices, under Muon
     decay: bool = True  # warm up, then fall in a straight line to 0
     clip: float = 5.0
     dropout: float = 0.3
@@ -47,8 +50,8 @@ class Schedule:
     patience: int | None = 8  # held-out checks without a gain before stopping
 
     def __post_init__(self) -> None:
-        if self.optimiser not in ("adam", "sgd"):
-            raise InputError(f"the optimiser is adam or sgd, not {self.optimiser!r}")
+        if self.optimiser not in ("muon", "adam", "sgd"):
+            raise InputError(f"the optimiser is muon, adam or sgd, not {self.optimiser!r}")
         if not all(0 <= p < 1 for p in (self.dropout, self.character_dropout, self.ngram_dropout)):
             raise InputError("a dropout rate must be at least 0 and below 1")
         epochs = 1 if self.epochs is None else self.epochs

@@ -2,29 +2,24 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..corpora.corpus import Corpus
-from ..corpora.scoring import Score
 from ..errors import ModelError, TrainingError
 from ..plumbing.arrays import Array
 from ..plumbing.progress import progress_bar
-from ..plumbing.threads import thread_map
+from ..plumbing.threads import Map, thread_map
 from ..tagging import modelfile
 from ..tagging.backend import Run
-from ..tagging.labels import find_scheme
 from ..tagging.modelfile import State
-from ..tagging.stream import Stream
 from .batches import Batches
 from .embedding import RowGradient
-from .model import NeuralModel
 from .network import Gradients, Network, Parameters
-from .optimiser import Optimiser, norm
+from .optimiser import Optimiser, squared_norm
 from .settings import Schedule
 
 CHECKPOINT_SECONDS = 60
@@ -47,22 +42,34 @@ class Checkpoint:
     checks_since_best: int = 0
 
 
+class Lesson(Protocol):
+    """What a network is taught."""
+
+    batches: Batches
+
+    def gradients(
+        self, network: Network, at: Array, rng: np.random.Generator
+    ) -> tuple[float, Gradients]:
+        """Return the loss, summed over (steps, rows) positions, and its gradients."""
+
+    def score(self, parameters: Parameters, held_out: Corpus) -> float: ...
+
+
 class Trainer:
-    """Trains the parameters of `model`, and yields those that did best on the held-out text."""
+    """Trains `parameters` in place, and yields those that did best on the held-out text."""
 
     def __init__(
-        self, model: NeuralModel, corpus: Corpus, stream: Stream, schedule: Schedule, run: Run
+        self, parameters: Parameters, lesson: Lesson, corpus: Corpus, schedule: Schedule, run: Run
     ) -> None:
-        self.model, self.schedule, self.run = model, schedule, run
-        self.batches = Batches(corpus, stream, find_scheme(model.labels), schedule, run.seed)
+        self.lesson, self.batches, self.schedule, self.run = lesson, lesson.batches, schedule, run
         self.steps = math.ceil(schedule.epochs_for(corpus.size) * self.batches.per_epoch)
         self.shards = -(-schedule.batch // SHARD_ROWS)
-        self.state = Checkpoint(self._fingerprint(corpus), model.parameters)
+        self.state = Checkpoint(self._fingerprint(corpus, parameters), parameters)
         if run.checkpoint and run.checkpoint.exists():
             self.state = modelfile.read(run.checkpoint, "checkpoint", self._resume)
         self.optimiser = Optimiser(schedule, self.state.moments)
 
-    def train(self) -> NeuralModel:
+    def train(self) -> Parameters:
         state, saved = self.state, time.monotonic()
         interval = min(self.batches.per_epoch, MOST_STEPS_BETWEEN_CHECKS)
         note = self._check() if state.step == 0 else ""
@@ -80,39 +87,38 @@ class Trainer:
                     saved = time.monotonic()
                 advance(1, note)
         self._save()
-        return replace(self.model, parameters=state.best or state.parameters)
+        return state.best or state.parameters
 
-    def take_step(self, run_shards: Callable[..., Iterator[Any]]) -> None:
+    def take_step(self, run_shards: Map) -> None:
         state, schedule = self.state, self.schedule
-        windows = np.array_split(self.batches.windows(state.step), self.shards)
+        shards = np.array_split(self.batches.positions(state.step), self.shards, axis=1)
         learn = partial(self._learn_from, Network(state.parameters))
-        losses, parts = zip(*run_shards(learn, range(self.shards), windows), strict=True)
-        with np.errstate(all="ignore"):
-            gradients = _summed(parts)
-            length = norm(gradients) / schedule.batch
-            self._require_finite(sum(losses) + length)
-            scale = schedule.clip / max(length, schedule.clip) / schedule.batch
-            factor = schedule.rate_factor(state.step, self.steps)
-            self.optimiser.update(state.parameters, gradients, scale, state.step, factor)
+        losses, parts = zip(*run_shards(learn, range(self.shards), shards), strict=True)
+        # The largest go first, so that the threads end together.
+        names = sorted(set().union(*parts), key=lambda name: (-state.parameters[name].size, name))
+        gradients = list(run_shards(partial(_summed, parts), names))
+        length = math.sqrt(sum(map(squared_norm, gradients))) / schedule.batch
+        self._require_finite(sum(losses) + length)
+        update = partial(
+            np.errstate(all="ignore")(self.optimiser.update),
+            scale=schedule.clip / max(length, schedule.clip) / schedule.batch,
+            step=state.step,
+            factor=schedule.rate_factor(state.step, self.steps),
+        )
+        list(run_shards(update, names, map(state.parameters.get, names), gradients))
         state.step += 1
 
-    def _learn_from(self, network: Network, shard: int, windows: Array) -> tuple[float, Gradients]:
+    @np.errstate(all="ignore")  # a divergence is reported once, by the caller
+    def _learn_from(self, network: Network, shard: int, at: Array) -> tuple[float, Gradients]:
         rng = np.random.default_rng([self.run.seed, self.state.step, shard + 1])
-        batch = self.batches.cut(windows, self.model.vocabulary, rng)
-        if not len(batch.labels):
-            return 0.0, {}
-        with np.errstate(all="ignore"):  # a divergence is reported once, by the caller
-            return network.gradients(batch, self.schedule.dropout, rng)
+        return self.lesson.gradients(network, np.ascontiguousarray(at), rng)
 
     def _check(self) -> str:
-        state, held_out = self.state, self.run.held_out
-        if held_out is None:
+        state = self.state
+        if self.run.held_out is None:
             return ""
-        model = replace(self.model, parameters=state.parameters)
         with np.errstate(all="ignore"):
-            chunks = held_out.passages.bare().chunks(1 << 18)
-            breaks = np.concatenate([model.predict(chunk).probabilities >= 0.5 for chunk in chunks])
-        f1 = Score.compare(held_out, breaks).f1
+            f1 = self.lesson.score(state.parameters, self.run.held_out)
         # Until the first break is predicted, the network has not begun to overfit either.
         state.checks_since_best += f1 > 0
         if f1 > state.best_f1 or state.best_f1 == 0:
@@ -135,11 +141,11 @@ class Trainer:
                 f"try a lower learning rate{kept}"
             )
 
-    def _fingerprint(self, corpus: Corpus) -> str:
+    def _fingerprint(self, corpus: Corpus, parameters: Parameters) -> str:
         """The learning rate is left out, so that a run that diverged can go on with a lower one."""
         schedule = asdict(self.schedule) | {"learning_rate": None}
-        start = {name: (p.shape, float(p.flat[-1])) for name, p in self.model.parameters.items()}
-        return repr((corpus.digest(), self.model.labels, schedule, start, self.run.seed))
+        start = {name: (p.shape, float(p.flat[-1])) for name, p in parameters.items()}
+        return repr((corpus.digest(), self.batches.per_epoch, schedule, start, self.run.seed))
 
     def _resume(self, saved: State) -> Checkpoint:
         if saved["fingerprint"] != self.state.fingerprint:
@@ -152,15 +158,10 @@ class Trainer:
         return Checkpoint(**saved)
 
 
-def _summed(parts: tuple[Gradients, ...]) -> Gradients:
-    total: dict[str, Any] = {}
-    for part in parts:
-        for name, gradient in part.items():
-            if name not in total:
-                total[name] = gradient
-            elif isinstance(gradient, RowGradient):
-                joined = map(np.concatenate, zip(total[name], gradient, strict=True))
-                total[name] = RowGradient.summed(*joined)
-            else:
-                total[name] += gradient
-    return total
+@np.errstate(all="ignore")
+def _summed(parts: tuple[Gradients, ...], name: str) -> Array | RowGradient:
+    """Return one parameter's gradient over all shards."""
+    own: list[Any] = [part[name] for part in parts if name in part]
+    if len(own) > 1 and isinstance(own[0], RowGradient):
+        return RowGradient.summed(*map(np.concatenate, zip(*own, strict=True)))
+    return sum(own[1:], own[0])

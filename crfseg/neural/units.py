@@ -1,5 +1,6 @@
 """Han et al.'s preparation of a corpus (their sections 4.1 and 4.3)."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,6 @@ from ..errors import InputError
 from ..plumbing.arrays import run_starts, to_bounds
 from ..text.characters import LACUNA
 from ..text.lexicon import fold
-from ..text.passages import Passages
 
 UNIT, MOST_LACUNAE = 100, 5
 
@@ -45,5 +45,5 @@ def to_units(corpus: Corpus) -> Corpus:
             cuts.append(start)
             documents.append(corpus.documents[owner])
         previous = owner
-    units = Passages(clauses.codes, clauses.marks, np.array([*cuts, clauses.size]))
+    units = replace(clauses, bounds=np.array([*cuts, clauses.size]))
     return Corpus(units, tuple(documents), np.arange(len(documents) + 1))

@@ -1,14 +1,21 @@
-"""Which rows of the embedding tables a character uses."""
+"""What a network reads at each position: rows of its embedding tables, and break statistics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..corpora.corpus import Corpus
+from ..features.base import Column
+from ..features.bins import bin_measures
+from ..features.statistics import BreakStatistics
 from ..plumbing.arrays import Array
 from ..tagging.index import Index
 from ..tagging.modelfile import State
-from ..tagging.stream import BLANK, Stream, ngrams
+from ..tagging.stream import BLANK, Stream, ngrams, ngrams_at
 from ..text.lexicon import RADICAL_COUNT, fold, radicals
+from ..text.passages import Passages
+from .network import Inputs
 from .settings import Architecture
 
 # Of the three blanks between passages, the outer two tell the network that a passage ends or
@@ -18,19 +25,17 @@ UNKNOWN = 0
 
 
 @dataclass(frozen=True)
-class Inputs:
-    ids: dict[str, Array]  # for each table, (steps, rows)
-    padding: Array  # (steps, rows)
-
-
-@dataclass(frozen=True)
 class Vocabulary:
     characters: Index
     ngrams: tuple[Index, ...]  # bigrams, then trigrams
     radicals: bool
+    folding: int
+    statistics: BreakStatistics | None = None
 
     @staticmethod
-    def count(stream: Stream, architecture: Architecture) -> "Vocabulary":
+    def count(
+        stream: Stream, architecture: Architecture, statistics: BreakStatistics | None = None
+    ) -> "Vocabulary":
         """Characters seen once stay unknown, which teaches the network what to do with such."""
         counts = architecture.ngram_counts[: len(architecture.ngram_sizes)]
         return Vocabulary(
@@ -40,36 +45,74 @@ class Vocabulary:
                 for length, count in enumerate(counts, 2)
             ),
             bool(architecture.radical_size),
+            stream.folding,
+            statistics,
         )
 
-    def rows(self) -> dict[str, int]:
-        """The name and height of each table, those that depend on one character first."""
-        rows = {"characters": len(self.characters) + 1}
+    def shapes(self, architecture: Architecture) -> dict[str, tuple[int, int]]:
+        """The name and shape of each table, those that depend on one character first."""
+        shapes = {"characters": (len(self.characters) + 1, architecture.character_size)}
         if self.radicals:
-            rows["radicals"] = RADICAL_COUNT + 1
-        return rows | {f"{n}-grams": len(index) + 1 for n, index in enumerate(self.ngrams, 2)}
+            shapes["radicals"] = RADICAL_COUNT + 1, architecture.radical_size
+        sizes = enumerate(zip(self.ngrams, architecture.ngram_sizes, strict=True), 2)
+        return shapes | {f"{n}-grams": (len(index) + 1, size) for n, (index, size) in sizes}
 
     def character_ids(self, codes: Array) -> dict[str, Array]:
         """The radical is that of the form as written, so an unknown character still has one."""
-        ids = {"characters": self.characters.find(fold(codes))}
-        return ids | ({"radicals": radicals(codes)} if self.radicals else {})
+        ids = {"characters": self.characters.find(fold(codes, self.folding))}
+        return ids | ({"radicals": radicals(codes, self.folding)} if self.radicals else {})
 
-    def encode(self, codes: Array) -> Inputs:
-        """Read (rows, steps + 2) code points, whose first and last columns are context only."""
-        folded = fold(codes)
-        ids = self.character_ids(codes[:, 1:-1].T)
-        for length, index in enumerate(self.ngrams, 2):
-            # A bigram straddles the gap after its character; a trigram is centred on it.
-            keys = ngrams(folded, length)[:, 3 - length : 1 - length]
-            ids[f"{length}-grams"] = index.find(np.ascontiguousarray(keys.T))
-        blank = codes == BLANK
-        return Inputs(ids, (blank[:, :-2] & blank[:, 1:-1] & blank[:, 2:]).T)
+    def encode(self, passages: Passages) -> "Encoded":
+        """Lay out text that the statistics were not counted on."""
+        stream = Stream(passages, MARGIN, self.folding)
+        return Encoded(self, stream, self.statistics.columns(stream) if self.statistics else ())
+
+    def encode_counted(self, stream: Stream, corpus: Corpus) -> "Encoded":
+        """Lay out the corpus that they were counted on."""
+        columns = self.statistics.training_columns(stream, corpus) if self.statistics else ()
+        return Encoded(self, stream, columns)
 
     def state(self) -> State:
-        keys = [index.keys for index in self.ngrams]
-        return {"characters": self.characters.keys, "ngrams": keys, "radicals": self.radicals}
+        counted = self.statistics
+        return {
+            "characters": self.characters.keys,
+            "ngrams": [index.keys for index in self.ngrams],
+            "radicals": self.radicals,
+            "folding": self.folding,
+            "statistics": counted and {"settings": counted.settings(), "tables": counted.tables()},
+        }
 
     @staticmethod
     def from_state(state: State) -> "Vocabulary":
-        indices = tuple(map(Index, state["ngrams"]))
-        return Vocabulary(Index(state["characters"]), indices, state["radicals"])
+        return Vocabulary(
+            Index(state["characters"]),
+            tuple(map(Index, state["ngrams"])),
+            state["radicals"],
+            state["folding"],
+            state["statistics"] and BreakStatistics().restore(**state["statistics"]),
+        )
+
+
+class Encoded:
+    """A stream, from which the inputs for any rows of positions are gathered as they are needed."""
+
+    def __init__(self, vocabulary: Vocabulary, stream: Stream, columns: Iterable[Column]) -> None:
+        self.vocabulary, self.stream, self._columns = vocabulary, stream, list(columns)
+        evidence = vocabulary.statistics.evidence if vocabulary.statistics else (1,)
+        self._measures = bin_measures(evidence)
+        self.measure_count = len(self._columns) * self._measures.shape[1]
+
+    def inputs(self, at: Array) -> Inputs:
+        """`at` is (steps, rows) positions in the stream."""
+        source, folded = self.stream.source, self.stream.folded
+        codes = source.take(at)
+        ids = self.vocabulary.character_ids(codes)
+        for length, index in enumerate(self.vocabulary.ngrams, 2):
+            # A bigram straddles the gap after its character; a trigram is centred on it.
+            ids[f"{length}-grams"] = index.find(ngrams_at(folded, at + 2 - length, length))
+        bins = np.empty((*at.shape, len(self._columns)), np.uint8)
+        for number, column in enumerate(self._columns):
+            bins[..., number] = column.values.take(at + column.offsets[0], mode="clip")
+        measures = self._measures.take(bins, axis=0).reshape(*at.shape, self.measure_count)
+        around = source.take(at - 1, mode="clip") | codes | source.take(at + 1, mode="clip")
+        return Inputs(ids, measures, around == BLANK)

@@ -23,7 +23,7 @@ def keep_freed_memory() -> None:
     """Have glibc keep up to 256 MB of freed memory for reuse.
 
     Otherwise it hands each batch's arrays back to the system, and faulting them in again takes
-    up to a third of the time.
+    up to a third of the time. It cannot be undone, so it is for our own processes only.
     """
     if sys.platform == "linux" and hasattr(_library(), "mallopt"):
         _library().mallopt(_MMAP_THRESHOLD, 32 * _MEGABYTE)

@@ -13,9 +13,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from ..errors import CrfsegError, InputError
+from .libc import keep_freed_memory
+from .threads import at_most
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -49,7 +49,7 @@ def run_tasks(
         with _cluster(work, scheduler) as (submit, threads):
             yield from _drain(submit, waiting, 2 * threads)
         return
-    with threadpool_limits(jobs):
+    with at_most(jobs):
         for task in waiting:
             is_due = jobs > 1 and time.monotonic() - began >= head_start
             if is_due and (ahead := list(islice(waiting, jobs - 1))):
@@ -117,6 +117,7 @@ def _pickled(value: object) -> bytes:
 
 def _start(work: bytes, parent: int) -> None:
     global _work
+    keep_freed_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     _work = pickle.loads(work)
@@ -133,7 +134,7 @@ def _run(task: Any) -> Any:
 
 
 def _run_pickled(work: Callable[[Any], Any], task: bytes) -> Any:
-    with threadpool_limits(1):
+    with at_most(1):
         return work(pickle.loads(task))
 
 

@@ -11,15 +11,13 @@ import numpy as np
 
 from ..api import ModelLike, load
 from ..errors import InputError
-from ..formats.encoding import decode
 from ..formats.folders import read_bytes
-from ..formats.tei import declare_utf8
 from ..options import Options
 from ..plumbing.files import PathLike
 from ..segmenter import Segmenter
+from ..sources import Source
 from ..text.characters import COMMA, MARKS, STOP
 from ..text.lexicon import fold
-from ..text.text import Text
 from .pages import asset, require_replaceable, save_page
 
 MOST_CHARACTERS = 2_000_000
@@ -33,14 +31,15 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     path, settings, segmenter = Path(path), Options(**options), load(model)
     require_replaceable(output, [path])
     try:
-        source = declare_utf8(decode(read_bytes(path), settings.encoding))
-        text = segmenter.parse(source, path.name, settings)
+        text, kind = Source(read_bytes(path), path.name).read(settings, None)
         if not 0 < text.passages.size <= MOST_CHARACTERS:
             raise InputError(f"a page needs from 1 to {MOST_CHARACTERS:,} Chinese characters")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    # The page exports UTF-8.
+    source = Source((kind.function("as_utf8") or str)(text.source), path.name)
     data = json.dumps(
-        _page_data(segmenter, text, settings) | {"name": path.name},
+        _page_data(segmenter, source, settings) | {"name": path.name},
         ensure_ascii=False,
         separators=(",", ":"),
     )
@@ -56,12 +55,11 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     )
 
 
-def _page_data(segmenter: Segmenter, text: Text, options: Options) -> dict[str, Any]:
+def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[str, Any]:
     """Offsets count code points. Each list has an entry for each gap."""
-    [result] = segmenter.segment_parsed([text], options)
-    [eager] = segmenter.segment_parsed(
-        [text], replace(options, threshold=_LOW_THRESHOLD, precision=None)
-    )
+    eager_options = replace(options, threshold=_LOW_THRESHOLD, precision=None)
+    result, eager = (segmenter.segment_source(source, o) for o in (options, eager_options))
+    text = result.parsed
     usual = COMMA if options.marks == "typed" else STOP
     proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
     # Rounding must not move a gap across the threshold: the page opens with what `punctuate` gives.
@@ -70,7 +68,7 @@ def _page_data(segmenter: Segmenter, text: Text, options: Options) -> dict[str, 
     chances = np.where(
         result.marks, np.maximum(chances, threshold), np.minimum(chances, threshold - 1)
     )
-    chances[text.sealed & (result.marks == 0)] = 0
+    chances[text.passages.gaps.sealed & (result.marks == 0)] = 0
     running, passages = text.running or text, text.passages
     widths = dict(
         zip(text.mark_spans[0].tolist(), np.diff(text.mark_spans, axis=0)[0].tolist(), strict=True)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..plumbing.arrays import Array, count_values
 
-# Odd, so hashing loses nothing. Saved models keep their keys in the order that it gives.
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# Odd, so hashing loses nothing.
+MULTIPLIER = 0x9E3779B97F4A7C15
 _DIRECT_LIMIT = 1 << 19
 # A binary search is quicker for a few queries, and until there are enough to repay a directory.
 _FEW, _ENOUGH = 200, 8192
@@ -17,9 +17,13 @@ class Index:
     """Numbers distinct non-negative keys from 1. Every other key gets 0."""
 
     def __init__(self, keys: Array) -> None:
-        """`keys` must be in the order that `Index.of` leaves them in."""
-        self.keys = keys
-        self._hashes = np.append(_hash(keys), np.iinfo(np.uint64).max)
+        """Keys may come in any order. That of their hashes, which `of` gives, spares a sort."""
+        self.keys, hashes = keys, hash_of(keys)
+        self._numbers = None
+        if (hashes[1:] < hashes[:-1]).any():
+            order = np.argsort(hashes)
+            hashes, self._numbers = hashes[order], np.append(0, order + 1)
+        self._hashes = np.append(hashes, np.iinfo(np.uint64).max)
         self._asked = 0
         self._shift = np.uint64(63 - len(keys).bit_length())
 
@@ -28,7 +32,7 @@ class Index:
         """Index the non-negative values that occur at least `min_count` times."""
         keys, counts = count_values(values)
         keys = keys[(counts >= min_count) & (keys >= 0)].astype(np.int64)
-        return Index(keys[np.argsort(_hash(keys))])
+        return Index(keys[np.argsort(hash_of(keys))])
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -37,7 +41,7 @@ class Index:
         """Return the number of each value, in the same shape."""
         if self._direct is not None:
             return self._direct.take(np.add(values, 1, dtype=np.intp), mode="clip")
-        hashes = _hash(values).ravel()
+        hashes = hash_of(values).ravel()
         self._asked += len(hashes)
         if len(hashes) < _FEW or self._asked < _ENOUGH:
             rows = np.searchsorted(self._hashes, hashes)
@@ -52,7 +56,7 @@ class Index:
                 behind = behind[probed < hashes[behind]]
         rows += 1
         rows *= found == hashes
-        return rows.reshape(values.shape)
+        return (rows if self._numbers is None else self._numbers.take(rows)).reshape(values.shape)
 
     @cached_property
     def _direct(self) -> Array | None:
@@ -71,10 +75,6 @@ class Index:
         return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
 
-def fingerprint(values: Array) -> Array:
-    """Return 32 well-mixed bits for each value."""
-    return (_hash(values) >> np.uint64(32)).view(np.int64)
-
-
-def _hash(values: Array) -> Array:
-    return values.astype(np.int64, copy=False).view(np.uint64) * _MULTIPLIER
+def hash_of(values: Array, multiplier: int = MULTIPLIER) -> Array:
+    """Return 64 bits for each value, of which the high ones are well mixed."""
+    return values.astype(np.int64, copy=False).view(np.uint64) * np.uint64(multiplier)

@@ -9,7 +9,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from ..errors import CrfsegError, InputError, ModelError
 from ..plumbing.arrays import Array
 from ..plumbing.files import PathLike, replacing, require_output
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 State = dict[str, Any]
 _ARRAY = "$array"
 _DAMAGE = (
@@ -40,8 +40,16 @@ def digest(state: State) -> str:
     return hashlib.sha256(repr(checksums).encode()).hexdigest()[:16]
 
 
-def read(path: PathLike, kind: str, build: Callable[[State], T]) -> T:
-    """Return what `build` makes of the saved state. Its arrays are read-only."""
+def read(
+    path: PathLike,
+    kind: str,
+    build: Callable[[State], T],
+    upgrades: Mapping[int, Callable[[State], State]] | None = None,
+) -> T:
+    """Return what `build` makes of the saved state. Its arrays are read-only.
+
+    `upgrades` takes the state of each earlier format to that of the next, where they differ.
+    """
     with Path(path).open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
@@ -51,7 +59,11 @@ def read(path: PathLike, kind: str, build: Callable[[State], T]) -> T:
 
             manifest = _read_array(archive, "manifest").tobytes()
             _check_header(path, kind, json.loads(manifest))
-            return build(json.loads(manifest, object_hook=restore)["state"])
+            saved = json.loads(manifest, object_hook=restore)
+            state = saved["state"]
+            for version, upgrade in (upgrades or {}).items():
+                state = upgrade(state) if saved["format"] <= version else state
+            return build(state)
         except CrfsegError:
             raise
         except _DAMAGE as error:

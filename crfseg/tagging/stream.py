@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..plumbing.arrays import Array, to_string
-from ..text.lexicon import FOLDED_BITS, fold
+from ..text.lexicon import FOLDED_BITS, FOLDING, fold
 from ..text.passages import Passages
 
 BLANK = 0
@@ -18,8 +18,8 @@ class Stream:
     `margin` blanks before and after every passage. `inside` is false at the blanks.
     """
 
-    def __init__(self, passages: Passages, margin: int) -> None:
-        self.margin = margin
+    def __init__(self, passages: Passages, margin: int, folding: int = FOLDING) -> None:
+        self.margin, self.folding = margin, folding
         runs = np.full(2 * passages.count + 1, margin)
         runs[1::2] = passages.lengths
         self.inside = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
@@ -30,7 +30,7 @@ class Stream:
 
     @cached_property
     def folded(self) -> Array:
-        return fold(self.source)
+        return fold(self.source, self.folding)
 
     def place(self, values: Array, blank: int) -> Array:
         """Lay out one value for each character as the stream is laid out."""
@@ -45,6 +45,15 @@ def ngrams(folded: Array, length: int) -> Array:
     for offset in range(1, length):
         keys <<= FOLDED_BITS
         keys[..., :-offset] |= folded[..., offset:]
+    return keys
+
+
+def ngrams_at(folded: Array, starts: Array, length: int) -> Array:
+    """As `ngrams`, for some positions only."""
+    keys = folded.take(starts, mode="clip").astype(np.int64)
+    for offset in range(1, length):
+        keys <<= FOLDED_BITS
+        keys |= folded.take(starts + offset, mode="clip")
     return keys
 
 

@@ -13,6 +13,10 @@ from .characters import LACUNA
 # Folded characters fit in this many bits, so a trigram fits in one integer.
 FOLDED_BITS = 18
 RADICAL_COUNT = 214
+# Folding number n applies the first n of these in turn. A model names the number that it was
+# trained with, so a released table never changes: more forms go into a further one.
+FOLDING_TABLES = ("folding", "variants")
+FOLDING = len(FOLDING_TABLES)
 
 
 def table_path(name: str) -> Path:
@@ -25,9 +29,9 @@ def read_table(name: str) -> list[list[str]]:
     return [line.split("\t") for line in lines[1:]]
 
 
-def fold(codes: Array) -> Array:
+def fold(codes: Array, folding: int = FOLDING) -> Array:
     """Give traditional, simplified and variant forms one code, and all lacunae another."""
-    return _folding().take(codes, mode="clip")
+    return _folded_codes(folding).take(codes, mode="clip")
 
 
 def usual_forms(codes: Array) -> dict[int, int]:
@@ -37,18 +41,21 @@ def usual_forms(codes: Array) -> dict[int, int]:
     return dict(zip(fold(rarest_first).tolist(), rarest_first.tolist(), strict=True))
 
 
-def radicals(codes: Array) -> Array:
+def radicals(codes: Array, folding: int = FOLDING) -> Array:
     """Return the Kangxi radical, 1 to 214, of each character or else of its folded form; or 0."""
-    return _radicals().take(codes)
+    own = _radicals().take(codes)
+    return own if own.all() else np.where(own, own, _radicals().take(fold(codes, folding)))
 
 
 @cache
-def _folding() -> Array:
+def _folded_codes(folding: int) -> Array:
     table = np.arange(1 << FOLDED_BITS, dtype=np.int32)
     # The last entry stands for the private-use planes, whose meaning depends on a font.
     table[-1] = table[to_codes("■〓")] = LACUNA
-    folded, forms = zip(*read_table("folding"), strict=True)
-    table[to_codes("".join(forms))] = np.repeat(to_codes("".join(folded)), list(map(len, forms)))
+    for name in reversed(FOLDING_TABLES[:folding]):
+        folded, forms = zip(*read_table(name), strict=True)
+        targets = table[to_codes("".join(folded))]
+        table[to_codes("".join(forms))] = np.repeat(targets, list(map(len, forms)))
     return table
 
 
@@ -57,6 +64,4 @@ def _radicals() -> Array:
     table = np.zeros(CODE_POINTS, np.uint8)
     for radical, characters in read_table("radicals"):
         table[to_codes(characters)] = int(radical)
-    foldable = table[: 1 << FOLDED_BITS]
-    np.copyto(foldable, table.take(_folding()), where=foldable == 0)
     return table

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..plumbing.arrays import Array, group, spread, to_bounds, to_string
+from .gaps import Gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +19,12 @@ class Passages:
     """
 
     codes: Array  # (characters,) code points, as in the source
-    marks: Array  # (characters,) the mark in each gap, 0 for none
+    gaps: Gaps
     bounds: Array  # (passages + 1,) where each passage starts, then the total
+
+    @property
+    def marks(self) -> Array:
+        return self.gaps.marks
 
     @property
     def size(self) -> int:
@@ -54,12 +59,18 @@ class Passages:
         return [text[start:end] for start, end in pairwise(self.bounds.tolist())]
 
     def bare(self) -> "Passages":
-        return replace(self, marks=np.zeros_like(self.marks))
+        """Return the characters alone."""
+        return replace(self, gaps=Gaps.blank(self.size))
+
+    def with_marks(self, marks: Array) -> "Passages":
+        return replace(self, gaps=self.gaps._replace(marks=marks))
 
     def spans(self, starts: Array, ends: Array) -> "Passages":
         """Return the given ranges of characters, each as a passage."""
         positions = spread(starts, ends)
-        return Passages(self.codes[positions], self.marks[positions], to_bounds(ends - starts))
+        return Passages(
+            self.codes.take(positions), self.gaps.take(positions), to_bounds(ends - starts)
+        )
 
     def take(self, indices: Array) -> "Passages":
         return self.spans(self.bounds[:-1][indices], self.bounds[1:][indices])
@@ -68,17 +79,17 @@ class Passages:
         """Yield whole passages in order, about `size` characters at a time."""
         for first, last in group(self.bounds, size):
             part, bounds = slice(*self.bounds[[first, last]]), self.bounds[first : last + 1]
-            yield Passages(self.codes[part], self.marks[part], bounds - bounds[0])
+            yield Passages(self.codes[part], self.gaps.take(part), bounds - bounds[0])
 
     @staticmethod
     def join(parts: Sequence["Passages"]) -> "Passages":
         if len(parts) == 1:
             return parts[0]
         if not parts:
-            return Passages(np.zeros(0, np.int32), np.zeros(0, np.uint8), to_bounds([]))
+            return Passages(np.zeros(0, np.int32), Gaps.blank(0), to_bounds([]))
         return Passages(
             np.concatenate([part.codes for part in parts]),
-            np.concatenate([part.marks for part in parts]),
+            Gaps.join([part.gaps for part in parts]),
             to_bounds(np.concatenate([part.lengths for part in parts])),
         )
 

@@ -1,5 +1,6 @@
 """The result of punctuating one text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -7,8 +8,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from ..plumbing.arrays import Array
-from .characters import CLINGING, MARKS, SENTENCE_ENDS
+from ..plumbing.arrays import Array, to_string
+from .characters import CLINGING, SENTENCE_ENDS
 from .text import Text
 
 _MOST_SHOWN = 5000
@@ -25,6 +26,7 @@ class Segmentation:
     parsed: Text
     marks: Array
     probabilities: Array
+    as_utf8: Callable[[str], str] = str  # keeps what the source says of its encoding true
 
     @property
     def source(self) -> str:
@@ -35,6 +37,10 @@ class Segmentation:
         """The source with its marks."""
         return self.parsed.render(self.marks)
 
+    def to_bytes(self) -> bytes:
+        """Return the file with its marks."""
+        return self.as_utf8(self.text).encode("utf-8", "backslashreplace")
+
     @property
     def breaks(self) -> list[int]:
         """The offset in `source` of every break, old or new: where its mark is or goes."""
@@ -43,11 +49,9 @@ class Segmentation:
     @property
     def changes(self) -> list[tuple[int, str, float]]:
         """For each mark that the model wrote: its offset in `source`, itself, its probability."""
-        at = np.flatnonzero(self.marks != self.parsed.passages.marks)
-        at = at[np.argsort(self.parsed.slots[at])]
-        marks = (MARKS[mark - 1] for mark in self.marks[at].tolist())
-        offsets, chances = self.parsed.slots[at].tolist(), self.probabilities[at].tolist()
-        return list(zip(offsets, marks, chances, strict=True))
+        edits = self.parsed.edits(self.marks)
+        chances = self.probabilities[edits.gaps].tolist()
+        return list(zip(edits.starts.tolist(), to_string(edits.codes), chances, strict=True))
 
     @property
     def sentences(self) -> list[str]:

@@ -1,10 +1,10 @@
 """A source string with its characters located, and the one function that writes marks into it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..plumbing.arrays import Array, run_starts, spread, to_codes, to_string
+from ..plumbing.arrays import Array, count_values, run_starts, spread, to_codes, to_string
 from .characters import (
     CHARACTER,
     CLINGING,
@@ -12,14 +12,19 @@ from .characters import (
     LINE_END,
     MARK_CODES,
     PAUSE,
+    QUOTE_SIGNS,
     TAIL,
+    TITLE_SIGNS,
     WORD,
     classify,
     is_mark,
+    member_flags,
 )
+from .edits import Edits
+from .gaps import MOST_SIGNS, QUOTES, SEALED, TITLES, Gaps
 from .passages import Passages
 
-LONGEST_TITLE = 30
+LONGEST_TITLE = 30  # between 《 and 》
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +35,6 @@ class Text:
     passages: Passages
     offsets: Array  # (characters,) where each character starts in the source
     slots: Array  # (characters,) where the gap's first mark is, or where a new one would go
-    sealed: Array  # (characters,) gaps that take no new mark
     mark_spans: Array  # (2, marks) the start and end of every mark; an escaped one is long
     running: "Text | None" = None  # the same passages without the source's markup
     notes: int = 0  # how many of the passages, which come last, are interlinear notes
@@ -43,20 +47,25 @@ class Text:
     def without_marks(self) -> str:
         return to_string(np.delete(to_codes(self.source), spread(*self.mark_spans)))
 
-    def render(self, marks: Array) -> str:
-        """Return the source with `marks`, one for each gap, written into it.
+    def with_gaps(self, gaps: Gaps) -> "Text":
+        passages = replace(self.passages, gaps=gaps)
+        running = self.running and replace(self.running, passages=passages)
+        return replace(self, passages=passages, running=running)
 
-        A mark is inserted where the gap had none, and replaces the old one where they differ.
-        Nothing else changes, whatever `marks` holds.
-        """
-        codes, old = to_codes(self.source), self.passages.marks
-        changed = np.flatnonzero((marks != old) & (marks > 0))
-        slots = self.slots[changed]
-        if old[changed].any():
-            replaced = np.isin(self.mark_spans[0], slots[old[changed] > 0])
-            removed = np.sort(spread(*self.mark_spans[:, replaced]))
-            codes, slots = np.delete(codes, removed), slots - np.searchsorted(removed, slots)
-        return to_string(np.insert(codes, slots, MARK_CODES.take(marks.take(changed))))
+    def edits(self, marks: Array) -> Edits:
+        """A mark is inserted where the gap had none, and replaces the old one where they differ."""
+        old = self.passages.marks
+        gaps = np.flatnonzero((marks != old) & (marks > 0))
+        starts = self.slots.take(gaps)
+        ends = starts.copy()
+        if len(replaced := np.flatnonzero(old.take(gaps))):
+            spans = self.mark_spans[:, np.argsort(self.mark_spans[0])]
+            ends[replaced] = spans[1, np.searchsorted(spans[0], starts[replaced])]
+        return Edits(gaps, starts, ends, MARK_CODES.take(marks.take(gaps))).in_order()
+
+    def render(self, marks: Array) -> str:
+        """Return the source with `marks`, one for each gap, written into it."""
+        return self.edits(marks).applied(self.source)
 
     def pieces(self, marks: Array, ends: Array) -> list[str]:
         """Return the running text with its marks, cut after each gap in the mask `ends`."""
@@ -104,19 +113,34 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     clings = (found == TAIL) | (found == CLOSER) | ((found == WORD) & is_last[gaps])
     np.add.at(slots, gaps[before_any(~clings)], 1)
 
-    marks = np.zeros(size, np.uint8)
+    marks, closes, opens, layout = located = Gaps.blank(size)
     marked = np.flatnonzero(is_mark(found) & in_passage)
     first = marked[run_starts(gaps[marked])]
     marks[gaps[first]], slots[gaps[first]] = found[first], others[first]
 
-    sealed = np.zeros(size, bool)
-    sealed[gaps[(found == PAUSE) & in_passage]] = True
+    layout[gaps[(found == PAUSE) & in_passage]] = SEALED
     # A line that opens with a mark was wrapped just before it.
-    sealed[gaps[is_mark(found) & (kinds[others - 1] == LINE_END)]] = True
+    layout[gaps[is_mark(found) & (kinds[others - 1] == LINE_END)]] = SEALED
     if "《" in source:
-        sealed[_gaps_in_titles(codes, kinds, offsets)] = True
-    passages = Passages(codes.take(offsets), marks, bounds)
-    return Text(source, passages, offsets, slots, sealed, others[marked] + np.array([[0], [1]]))
+        layout[_gaps_in_titles(codes, kinds, offsets)] = SEALED
+    _count_signs(codes, kinds, offsets, closes, opens)
+    passages = Passages(codes.take(offsets), located, bounds)
+    return Text(source, passages, offsets, slots, others[marked] + np.array([[0], [1]]))
+
+
+def _count_signs(codes: Array, kinds: Array, offsets: Array, closes: Array, opens: Array) -> None:
+    """A sign belongs to the nearest character inside it, if that is on its own line."""
+    others = np.flatnonzero(kinds > TAIL)
+    signs = others[member_flags("".join(QUOTE_SIGNS + TITLE_SIGNS)).take(codes.take(others))]
+    if not (len(signs) and len(offsets)):
+        return
+    line_ends, after = others[kinds[others] == LINE_END], np.searchsorted(offsets, signs)
+    for side, (counts, owners) in enumerate(((opens, after), (closes, after - 1))):
+        lines = np.searchsorted(line_ends, [signs, offsets.take(owners, mode="clip")])
+        is_owned = (owners >= 0) & (owners < len(offsets)) & (lines[0] == lines[1])
+        for kind, shapes in ((QUOTES, QUOTE_SIGNS), (TITLES, TITLE_SIGNS)):
+            at, count = count_values(owners[is_owned & member_flags(shapes[side])[codes[signs]]])
+            counts[at] |= (np.minimum(count, MOST_SIGNS) << kind).astype(np.uint8)
 
 
 def _gaps_in_titles(codes: Array, kinds: Array, offsets: Array) -> Array:

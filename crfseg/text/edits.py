@@ -1,0 +1,48 @@
+"""Ordered insertions into a source: the one place where anything is written into a text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import CrfsegError
+from ..plumbing.arrays import Array, spread, to_codes, to_string
+from .characters import MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS, member_flags
+
+_WRITABLE = MARK_FORMS + "".join(QUOTE_SIGNS + TITLE_SIGNS)
+# What a mark that is replaced may be made of, since it can be an escape such as &#x3002;.
+_REMOVABLE = MARK_FORMS + "&#;\\0123456789abcdefghijklmnopqrstuvwxyzABCDEFX"
+
+
+class Edits(NamedTuple):
+    """Each writes one code point in place of source[start:end], which is mostly empty."""
+
+    gaps: Array  # (edits,) the gap that each belongs to
+    starts: Array
+    ends: Array
+    codes: Array
+
+    def in_order(self) -> "Edits":
+        """Sort by place. Those at one place keep their order, as the three of ？」「 must."""
+        if (self.starts[1:] >= self.starts[:-1]).all():
+            return self
+        order = np.argsort(self.starts, kind="stable")
+        return Edits._make(values.take(order) for values in self)
+
+    def applied(self, source: str) -> str:
+        """Return the source with the edits, which are in order. It is checked to lose no text."""
+        codes, starts = to_codes(source), self.starts
+        removed = spread(starts, self.ends) if (self.ends > starts).any() else starts[:0]
+        if not (_all_in(self.codes, _WRITABLE) and _all_in(codes.take(removed), _REMOVABLE)):
+            raise CrfsegError("the result was not the source plus marks, so it was not written")
+        if len(removed):
+            codes, starts = np.delete(codes, removed), starts - np.searchsorted(removed, starts)
+        places = starts + np.arange(len(starts))
+        is_old = np.ones(len(codes) + len(places), bool)
+        result = np.empty(len(is_old), codes.dtype)
+        is_old[places], result[places] = False, self.codes
+        result[is_old] = codes
+        return to_string(result)
+
+
+def _all_in(codes: Array, members: str) -> bool:
+    return bool(member_flags(members).take(codes).all())
