@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score
 from .errors import InputError, ModelError
+from .models import BUNDLED, FOLDER, read_bundled
 from .plumbing.files import PathLike
 from .segmenter import Segmenter
 from .tagging import modelfile
@@ -16,7 +17,6 @@ from .tagging.modelfile import State
 if TYPE_CHECKING:
     from .features import Feature
 
-BUNDLED = ("default", "fast")
 ModelLike = Segmenter | PathLike | None
 
 
@@ -47,8 +47,6 @@ def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
     The keywords are those of `Options`. A Series keeps its index, and its missing values.
     """
     segmenter = load(model)
-    if isinstance(text, str):
-        return segmenter.punctuate([text], **options)[0]
     if not hasattr(text, "notna"):
         return segmenter.punctuate(text, **options)
     if text.ndim != 1:
@@ -65,12 +63,12 @@ def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:
 
 @cache
 def _bundled(name: str) -> Segmenter:
-    return Segmenter.read(_locate(name))
+    return read_bundled(name, Segmenter.from_state)
 
 
 def _locate(model: PathLike) -> Path:
     if model in BUNDLED:
-        return Path(__file__).with_name("models") / f"{model}.npz"
+        return FOLDER / f"{model}.npz"
     if not Path(model).is_file():
         raise ModelError(
             f"{model} is neither a model file nor a bundled model ({', '.join(BUNDLED)})"

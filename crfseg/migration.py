@@ -21,7 +21,7 @@ def _network(model: State) -> State:
     for part in ("weights", "bias"):
         both = np.split(parameters.pop(f"output.{part}"), [-_MARKS], axis=-1)
         parameters[f"head.labels.{part}"], parameters[f"head.marks.{part}"] = map(np.copy, both)
-    vocabulary = model["vocabulary"] | {"folding": _FOLDING, "statistics": None}
+    vocabulary = model["vocabulary"] | {"folding": _FOLDING, "statistics": []}
     return model | {"parameters": parameters, "vocabulary": vocabulary}
 
 

@@ -1,24 +1,30 @@
 """A Segmenter: a trained model, with all that it takes to punctuate, score and save."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, cast, overload
 
+import numpy as np
+
 from .corpora.corpus import Corpus
-from .corpora.scoring import Score, scored_gaps
+from .corpora.scoring import PairScore, Score, scored_gaps
 from .errors import InputError, ModelError
+from .models import with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array, to_bounds
 from .plumbing.files import PathLike
 from .plumbing.progress import progress_bar
-from .sources import Source, is_bare_line, require_string
+from .sources import Source, is_bare_line, require_strings
 from .tagging import modelfile
 from .tagging.backend import Model, Prediction
 from .tagging.calibration import Calibration
 from .tagging.decoding import Decoder
+from .tagging.existing import gaps_to_fill
 from .tagging.modelfile import State
+from .text.pairs import Pairs
 from .text.passages import Passages
 from .text.segmentation import Segmentation
 
@@ -44,12 +50,18 @@ class Segmenter:
         """Punctuate a string, or many in one batch."""
         if isinstance(text, str):
             return self.segment([text], **options)[0]
-        sources = [Source(require_string(source)) for source in text]
+        sources = list(map(Source, require_strings(text)))
         return _unfailing(self.segment_sources(sources, Options(**options)))
 
-    def punctuate(self, texts: Iterable[str], **options: Any) -> list[str]:
+    @overload
+    def punctuate(self, texts: str, **options: Any) -> str: ...
+    @overload
+    def punctuate(self, texts: Iterable[str], **options: Any) -> list[str]: ...
+    def punctuate(self, texts: Any, **options: Any) -> Any:
         """Return what `segment` would give as text, and much sooner for many short strings."""
-        settings, strings = Options(**options), list(map(require_string, texts))
+        if isinstance(texts, str):
+            return self.punctuate([texts], **options)[0]
+        settings, strings = Options(**options), require_strings(texts)
         is_line = [is_bare_line(string, settings) for string in strings]
         sources = [Source("\n".join(compress(strings, is_line)), apart=True)]
         sources += [Source(s) for s, line in zip(strings, is_line, strict=True) if not line]
@@ -70,22 +82,47 @@ class Segmenter:
         results: list[Any] = []
         for source in sources:
             try:
-                results.append(source.read(options, lambda p: self._predict(p).probabilities))
+                results.append(source.read(options, self._judge))
             except InputError as error:
                 results.append(error)
         read = [n for n, result in enumerate(results) if not isinstance(result, InputError)]
-        parts = [results[number][0].passages for number in read]
-        marks, chances = self._decode(Passages.join(parts), options, progress)
-        spans = pairwise(to_bounds([part.size for part in parts]).tolist())
+        texts = [results[number][0] for number in read]
+        passages = Passages.join([text.passages for text in texts])
+        open_gaps = None if options.existing == "fill" else partial(gaps_to_fill, passages, texts)
+        marks, chances, is_open = self._decode(passages, options, progress, open_gaps)
+        pairs = _find_pairs(passages.with_marks(marks), options)
+        spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
         for number, (start, end) in zip(read, spans, strict=True):
             text, kind = results[number]
-            as_utf8 = kind.function("as_utf8") or str
-            results[number] = Segmentation(text, marks[start:end], chances[start:end], as_utf8)
+            own = pairs
+            if len(pairs.starts):
+                own = pairs.take(slice(*np.searchsorted(pairs.starts, [start, end]))).shifted(
+                    -start
+                )
+            results[number] = Segmentation(
+                text,
+                marks[start:end],
+                chances[start:end],
+                own,
+                options.quotes,
+                end - start - np.count_nonzero(is_open[start:end]),
+                kind.function("as_utf8") or str,
+            )
         return results
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
-        return Score.compare(corpus, self.predict(corpus, **options)[0])
+        corpus = corpus.punctuated()
+        return self.score(corpus, self.predict(corpus, **options)[0], options.get("marks"))
+
+    @staticmethod
+    def score(corpus: Corpus, marks: Array, wanted: str | None) -> Score:
+        """Score the marks that `predict` gave and, if they are wanted, the signs that follow."""
+        score = Score.compare(corpus, marks)
+        if wanted != "full":
+            return score
+        pairs = _find_pairs(corpus.passages.bare().with_marks(marks), Options(marks=wanted))
+        return replace(score, pairs=PairScore.of(corpus, pairs))
 
     def predict(
         self, corpus: Corpus, *, progress: bool = False, **options: Any
@@ -96,7 +133,7 @@ class Segmenter:
             if any(document.fields.get("dataset") == name for document in corpus.documents):
                 message = f"this model was trained on most of {name}, so these scores flatter it"
                 warnings.warn(message, stacklevel=3)
-        return self._decode(corpus.passages.bare(), Options(**options), progress)
+        return self._decode(corpus.passages.bare(), Options(**options), progress)[:2]
 
     def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
         """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
@@ -119,7 +156,7 @@ class Segmenter:
         With several corpora, `precision=` picks a threshold that reached it on every one.
         """
         raw, sets = replace(self, calibration=None), []
-        for corpus in held_out:
+        for corpus in map(Corpus.punctuated, held_out):
             # No gap reaches this threshold, so that no probability rests on an earlier mark.
             chances, scored = (
                 raw.predict(corpus, threshold=1, marks="breaks")[1],
@@ -138,39 +175,49 @@ class Segmenter:
         return self.calibration.threshold_for(options.precision)
 
     def save(self, path: PathLike) -> None:
-        modelfile.write(path, "model", self._state())
+        modelfile.write(path, "model", self.state())
 
     @staticmethod
     def read(path: PathLike, extractors: Sequence["Feature"] = ()) -> "Segmenter":
-        def build(state: State) -> Segmenter:
-            calibration = Calibration(**state["calibration"]) if state["calibration"] else None
-            return Segmenter(
-                _restore(state["backend"], state["model"], extractors), state["card"], calibration
-            )
-
+        build = partial(Segmenter.from_state, extractors=extractors)
         return modelfile.read(path, "model", build, {1: _from_format_1})
+
+    @staticmethod
+    def from_state(state: State, extractors: Sequence["Feature"] = ()) -> "Segmenter":
+        calibration = Calibration(**state["calibration"]) if state["calibration"] else None
+        model = _restore(state["backend"], with_shared_statistics(state)["model"], extractors)
+        return Segmenter(model, state["card"], calibration)
 
     def digest(self) -> str:
         """Identify the weights, so that a file is redone when its model has changed."""
-        return modelfile.digest(self._state())
+        return modelfile.digest(self.state())
 
     def __repr__(self) -> str:
         return f"<Segmenter {self.card.get('name', self.model.kind)}>"
 
-    def _state(self) -> State:
+    def state(self) -> State:
         calibration = vars(self.calibration) if self.calibration else None
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
-    def _decode(self, passages: Passages, options: Options, progress: bool) -> tuple[Array, Array]:
+    def _decode(
+        self,
+        passages: Passages,
+        options: Options,
+        progress: bool,
+        open_gaps: Callable[[Array], Array] | None = None,
+    ) -> tuple[Array, Array, Array]:
         with progress_bar("punctuating", passages.size, " characters", shown=progress) as advance:
-            decoder = Decoder(
-                self._predict, self.threshold(options), options.marks == "typed", advance
-            )
-            marks, chances = decoder.punctuate(passages)
+            typed = options.marks != "breaks"
+            decoder = Decoder(self._predict, self.threshold(options), typed, advance)
+            marks, chances, is_open = decoder.punctuate(passages, open_gaps)
             if options.existing == "retype":
                 marks = decoder.retype(passages.with_marks(marks))
-        return marks, chances
+        return marks, chances, is_open
+
+    def _judge(self, passages: Passages) -> Array:
+        """Marks are hidden, so that a second run reads the page as the first did."""
+        return self._predict(passages.bare()).probabilities
 
     def _predict(self, passages: Passages) -> Prediction:
         prediction = self.model.predict(passages)
@@ -190,6 +237,15 @@ def _restore(backend: str, state: State, extractors: Sequence["Feature"]) -> Mod
 
         return NeuralModel.from_state(state)
     raise ModelError(f"the model uses the backend {backend}: upgrade crfseg to load it")
+
+
+def _find_pairs(passages: Passages, options: Options) -> Pairs:
+    if options.marks != "full":
+        return Pairs.of()
+    from .pairs.model import bundled_pair_model
+
+    pairs = bundled_pair_model().find(passages)
+    return pairs.take(np.argsort(pairs.starts, kind="stable"))
 
 
 def _from_format_1(state: State) -> State:

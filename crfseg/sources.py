@@ -1,18 +1,19 @@
 """From what the user gives, as bytes or a string, to texts that a model can punctuate."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from .errors import InputError
 from .formats.catalogue import PLAIN, Format, recognise
+from .formats.cues import Judge
 from .formats.encoding import decode
-from .formats.reader import read_text
-from .formats.wrapping import Judge
+from .formats.reader import read_layout, settle
 from .options import Options
 from .text.characters import MARK_FORMS
 from .text.text import Text
 
-_STRUCTURE = re.compile(r"[\n\r\v\f\x85\u2028\u2029<{¶#【\\]")
+_STRUCTURE = re.compile(r"[\s<{¶#【（(\\?]")
 
 
 class Source(NamedTuple):
@@ -20,14 +21,14 @@ class Source(NamedTuple):
     name: str = ""  # of its file, which may show the format
     apart: bool = False  # whether it is bare lines, each a text of its own
 
-    def read(self, options: Options, judge: Judge | None) -> tuple[Text, Format]:
+    def read(self, options: Options, judge: Judge) -> tuple[Text, Format]:
         content = self.content
         source = content if isinstance(content, str) else decode(content, options.encoding)
         kind = PLAIN if self.apart else recognise(source, self.name, options)
-        text = read_text(source, kind, options, judge, apart=self.apart)
-        if options.existing == "replace" and text.mark_spans.size:
-            text = read_text(text.without_marks(), kind, options, judge, apart=self.apart)
-        return text, kind
+        layout = read_layout(source, kind, options)
+        if options.existing == "replace" and (old := layout.text()).mark_spans.size:
+            layout = read_layout(old.without_marks(), kind, options)
+        return settle(layout, options.lines, judge, apart=self.apart), kind
 
 
 def is_bare_line(source: str, options: Options) -> bool:
@@ -38,7 +39,10 @@ def is_bare_line(source: str, options: Options) -> bool:
     return not _STRUCTURE.search(source) and (source[:1] or " ") not in MARK_FORMS
 
 
-def require_string(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"a text must be a string, not {type(text).__name__}")
-    return text
+def require_strings(texts: Any) -> list[str]:
+    is_many = isinstance(texts, Iterable) and not isinstance(texts, bytes | bytearray)
+    strings = list(texts) if is_many else [texts]
+    for text in strings:
+        if not isinstance(text, str):
+            raise InputError(f"a text must be a string, not {type(text).__name__}")
+    return strings

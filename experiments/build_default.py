@@ -35,7 +35,6 @@ DESCRIPTION = "A two-layer Bi-LSTM-CRF with break statistics, for all periods an
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("checkpoint", type=Path)
-    arguments.add_argument("output", type=Path)
     options = arguments.parse_args()
     keep_freed_memory()
     data = options.data
@@ -46,4 +45,4 @@ if __name__ == "__main__":
         checkpoint=options.checkpoint,
         progress=True,
     )
-    bundle(model, "default", DESCRIPTION, data).save(options.output)
+    bundle(model, "default", DESCRIPTION, data)

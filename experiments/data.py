@@ -1,10 +1,13 @@
 """The benchmark corpora, for the scripts in this folder. docs/models.md lists their sources."""
 
 import argparse
+import json
+import lzma
 from dataclasses import replace
 from pathlib import Path
 
 import crfseg
+from crfseg.models import save_bundled
 
 EPITAPHS = ["epitaphs-tang", "epitaphs-quantangwen", "epitaphs-later"]
 DEV_SETS = [*EPITAPHS, "books", "genres"]
@@ -27,6 +30,13 @@ SOURCES = [
     "cbeta-org/BM_u8 01e60716 (CBETA's terms)",
     "chinese-poetry/chinese-poetry 99ebbef7 (MIT)",
     "CIRCSE/LT4HALA 74d5d02d, EvaHan 2022 (CC BY-NC-SA 4.0)",
+    "wenyuange/history 7b3f7b1d, zi 38a3dc52, ji b90d09b6, ru 2f3a39ca, dao 6f978e5d, art 232698cc "
+    "and yi bd7b9372 (no licence stated; gathered from the web)",
+    "Ancient-China-Books/zizhitongjian 189d1878, mingshi 72a91ff4, hanshu c4cac8f0, houhanshu "
+    "6c40e804, sanguozhi b5435680 and zhuangzijijie df8a893d (no licence stated)",
+    "alexamies/buddhist-dictionary 636deeed (CC BY-SA 3.0; its files cite CBETA's terms)",
+    "ifcalm/chinese-classics f3ac8559 (Apache-2.0)",
+    "xiaopangxia/TCM-Ancient-Books db0155dc and mahavivo/core-books 15a630a2 (no licence stated)",
 ]
 
 
@@ -42,6 +52,10 @@ class Data:
     def read(self, names: list[str], *splits: str) -> crfseg.Corpus:
         return crfseg.read_corpus(*(self.path(name, split) for name in names for split in splits))
 
+    def texts(self, name: str, split: str) -> list[str]:
+        with lzma.open(self.path(name, split), "rt", encoding="utf-8") as lines:
+            return [json.loads(line)["text"] for line in lines]
+
     def training_corpus(self) -> crfseg.Corpus:
         """Every training file. Where a set is split by piece, each piece is a work of its own."""
         favoured = self.read([*EPITAPHS, "zuozhuan"], "train")
@@ -54,7 +68,7 @@ class Data:
                 self.read(WIDE, "train").weighted(WIDE_WEIGHT),
                 replace(favoured, documents=tuple(pieces)).weighted(FAVOURED_WEIGHT),
             ]
-        )
+        ).punctuated()
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -68,10 +82,8 @@ def sample(corpus: crfseg.Corpus, characters: int, seed: int = 0) -> crfseg.Corp
     return corpus.split(min(characters / corpus.size, 1), seed=seed)[0]
 
 
-def bundle(
-    segmenter: crfseg.Segmenter, name: str, description: str, data: Data
-) -> crfseg.Segmenter:
-    """Calibrate a model on the dev sets, and fill in its card."""
+def bundle(segmenter: crfseg.Segmenter, name: str, description: str, data: Data) -> None:
+    """Calibrate a model on the dev sets, fill in its card, and save it into the package."""
     dev = {name: data.read([name], "dev") for name in DEV_SETS}
     segmenter = segmenter.calibrated(*dev.values())
     segmenter.card.update(
@@ -84,4 +96,4 @@ def bundle(
             f"{name}.dev": segmenter.evaluate(corpus).as_dict() for name, corpus in dev.items()
         },
     )
-    return segmenter
+    save_bundled(name, segmenter.state())

@@ -1,20 +1,25 @@
 import errno
+import hashlib
 import os
 import random
 import resource
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from pathlib import Path
+from contextlib import closing
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from conftest import COMMAND
 
 import crfseg
 from crfseg.formats.encoding import LARGEST_FILE
-from crfseg.text.text import Text
+from crfseg.formats.folders import JOURNAL
+from crfseg.plumbing.files import database_address
+from crfseg.text import segmentation
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 
@@ -29,7 +34,7 @@ def contents(folder, pattern="*"):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes().decode()
         for path in folder.rglob(pattern)
-        if path.is_file()
+        if path.is_file() and path.name != JOURNAL
     }
 
 
@@ -122,6 +127,52 @@ def test_no_input_is_overwritten_even_by_force(tmp_path):
     assert contents(tmp_path / "raw") == files
 
 
+def test_no_input_is_overwritten_through_a_link_into_the_output(tmp_path):
+    write(tmp_path, {"raw/a.txt": BARE, "out/a.txt": BARE * 2})
+    (tmp_path / "raw/z.txt").symlink_to(tmp_path / "out/a.txt")
+    assert "also an input" in punctuate(tmp_path, force=True).failed[tmp_path / "raw/a.txt"]
+    assert contents(tmp_path / "out")["a.txt"] == BARE * 2
+
+
+def test_a_rewritten_file_keeps_its_mode_and_is_synced_first(tmp_path, monkeypatch):
+    write(tmp_path / "raw", {"a.txt": BARE})
+    punctuate(tmp_path)
+    (tmp_path / "out/a.txt").chmod(0o600)
+    at_sync = []
+    monkeypatch.setattr(os, "fsync", lambda _: at_sync.append(contents(tmp_path / "out")["a.txt"]))
+    assert punctuate(tmp_path, marks="breaks").written == 1
+    assert ((tmp_path / "out/a.txt").stat().st_mode & 0o777, at_sync) == (0o600, [MARKED])
+
+
+def test_the_record_moves_with_the_results_and_may_be_damaged(tmp_path):
+    write(tmp_path / "raw", {"a/b.txt": BARE})
+    punctuate(tmp_path)
+    (tmp_path / "out").rename(tmp_path / "moved")
+    assert punctuate(tmp_path, "moved").unchanged == 1
+    assert punctuate(tmp_path, "moved", marks="breaks").written == 1
+    (tmp_path / "moved/a" / JOURNAL).write_bytes(bytes(range(256)))
+    assert len(punctuate(tmp_path, "moved").failed) == 1
+    assert punctuate(tmp_path, "moved", force=True).written == 1
+    assert punctuate(tmp_path, "moved", marks="breaks").written == 1
+
+
+def test_the_first_releases_record_is_taken_over(tmp_path, cache):
+    write(tmp_path, {"raw/a.txt": BARE, "out/a.txt": "old result"})
+    row = os.fsencode(tmp_path / "out/a.txt"), hashlib.sha256(b"old result").digest()[:16], b""
+    with closing(sqlite3.connect(cache / "outputs.sqlite")) as database, database:
+        database.execute("CREATE TABLE outputs (path BLOB, content BLOB, recipe BLOB)")
+        database.execute("INSERT INTO outputs VALUES (?, ?, ?)", row)
+    assert punctuate(tmp_path).written == 1
+    (cache / "outputs.sqlite").write_bytes(b"damaged")
+    write(tmp_path, {"out/a.txt": "old result"})
+    assert len(punctuate(tmp_path).failed) == 1
+
+
+def test_a_database_on_a_network_share_has_a_valid_address():
+    address = database_address(PureWindowsPath(r"\\server\share\cbdb.db"))
+    assert address == "file:////server/share/cbdb.db?mode=ro"
+
+
 def test_the_output_may_lie_inside_the_input(tmp_path):
     write(tmp_path / "raw", {"a.txt": BARE, "z.txt": BARE})
     for marks in ("breaks", "typed"):
@@ -140,10 +191,10 @@ def test_an_unreadable_file_is_reported(tmp_path, monkeypatch):
     write(tmp_path / "raw", {"a.txt": BARE, "locked.txt": BARE})
     real_open = Path.open
 
-    def guarded(path, *arguments):  # permissions mean nothing to root
+    def guarded(path, *arguments, **options):  # permissions mean nothing to root
         if path.name == "locked.txt":
             raise PermissionError(errno.EACCES, "Permission denied")
-        return real_open(path, *arguments)
+        return real_open(path, *arguments, **options)
 
     monkeypatch.setattr(Path, "open", guarded)
     summary = punctuate(tmp_path)
@@ -152,9 +203,9 @@ def test_an_unreadable_file_is_reported(tmp_path, monkeypatch):
 
 def test_a_result_that_lost_a_character_is_not_written(tmp_path, monkeypatch):
     write(tmp_path / "raw", {"a.txt": BARE})
-    edits = Text.edits
+    place = segmentation.place
     monkeypatch.setattr(
-        Text, "edits", lambda *both: (e := edits(*both))._replace(starts=e.starts - 1)
+        segmentation, "place", lambda *given: (e := place(*given))._replace(starts=e.starts - 1)
     )
     assert len(punctuate(tmp_path).failed) == 1
     assert not (tmp_path / "out").exists()

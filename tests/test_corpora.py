@@ -146,3 +146,16 @@ def test_a_document_knows_which_signs_its_edition_has():
     ]
     signs = [document.signs for document in crfseg.Corpus.from_texts(texts).documents]
     assert signs == [(), (QUOTES,), (TITLES,), (QUOTES,)]
+
+
+def test_texts_and_files_read_notes_alike():
+    corpus = crfseg.Corpus.from_texts(["孝敬天【三人行，必有我師焉。】啟，動必以禮。"])
+    assert corpus.digest() == crfseg.Corpus.from_texts([TEXT]).digest()
+
+
+def test_bare_paragraphs_and_headings_are_neither_learnt_nor_scored(sample, small_crf):
+    mixed = sample + crfseg.Corpus.from_texts(["某府君墓誌銘", *sample.passages.strings()[:50]])
+    with pytest.warns(UserWarning, match="left out 51 "):
+        assert small_crf.evaluate(mixed).f1 == small_crf.evaluate(sample).f1
+    with pytest.warns(UserWarning, match="left out 51 "):
+        assert crfseg.train(mixed, held_out=0.15).digest() == small_crf.digest()

@@ -14,10 +14,12 @@ from crfseg.features import (
     Guangyun,
     Pingshuiyun,
     Radicals,
+    Stream,
     Window,
     Words,
+    counting,
 )
-from crfseg.text.lexicon import read_table
+from crfseg.text.tables import read_table
 
 
 def attributes(text, feature):
@@ -182,3 +184,21 @@ def test_cbdb(tmp_path):
         crfseg.read_word_list(path)
     with pytest.raises(InputError, match="no dynasty"):
         crfseg.read_word_list(path, dynasty="Tudor")
+
+
+def test_a_work_weighs_the_root_of_its_count_and_is_left_out_of_its_own_training(monkeypatch):
+    records = [{"text": f"甲乙，丙{last}。", "work": last} for last in "子丑寅卯辰巳午未申"]
+    records += [{"text": f"甲乙丙{last}，丁。" * 50, "work": "large"} for last in "酉戌"]
+    corpus = crfseg.Corpus.from_texts(records)
+    stream, found = Stream(corpus.passages, 3), []
+    for shard in (10**6, 50):
+        monkeypatch.setattr(counting, "_SHARD", shard)
+        fitted = BreakStatistics().fit(corpus)
+        both = (list(fitted.columns(stream)), list(fitted.training_columns(stream, corpus)))
+        found.append([column.values.tolist() for columns in both for column in columns])
+    assert found[0] == found[1]
+    in_use, in_training = (columns[1] for columns in both)
+    last = np.flatnonzero(stream.source == ord("乙"))[-1]
+    # Nine works break after 乙, and one with 100 cases, which weighs ten, does not.
+    assert in_use.spell(int(in_use.values[last])) == "+0.0/10+"
+    assert in_training.spell(int(in_training.values[last])) == "+2.7/6+"

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,17 @@ from threadpoolctl import threadpool_limits
 import crfseg
 from crfseg.corpora.datasets import SAMPLE
 from crfseg.errors import InputError, ModelError, TrainingError
-from crfseg.neural import packing, training
+from crfseg.neural import packing, products, training
+from crfseg.neural.agreement import CONTEXTS, agreeing_marks
+from crfseg.neural.batches import Batches
 from crfseg.neural.cbow import sampled_loss
 from crfseg.neural.lstm import LSTM, Lookup, initial_weights
+from crfseg.neural.optimiser import orthogonalised
 from crfseg.neural.units import to_units
 from crfseg.plumbing.arrays import to_codes
 from crfseg.tagging import modelfile
+from crfseg.tagging.stream import Stream
+from crfseg.text.characters import COMMA, STOP
 
 BRIEF = replace(TINY, schedule=replace(TINY.schedule, epochs=2))
 
@@ -169,3 +175,46 @@ def test_adaptation_never_returns_a_worse_model(small_network, small_crf, sample
     assert tuned.evaluate(held_out).f1 >= small_network.evaluate(held_out).f1
     with pytest.raises(InputError, match="only a network"):
         crfseg.adapt(small_crf, sample)
+
+
+def test_weights_that_did_not_change_report_no_gain(small_network, sample):
+    still = crfseg.Schedule(epochs=1, learning_rate=1e-12, table_rate=1e-12)
+    scores = crfseg.adapt(small_network, sample, schedule=still).card["scores"]
+    assert scores["held-out"] == scores["held-out, before"]
+
+
+def test_too_little_text_says_how_much_more_is_needed(small_network, sample):
+    with pytest.raises(InputError, match=r"add about [\d,]+ characters") as error:
+        crfseg.adapt(small_network, sample.take([0]))
+    more = int(re.sub(r"\D", "", str(error.value)))
+    enough = sample.take(range(np.searchsorted(np.cumsum(sample.lengths[1:]), more) + 2))
+    assert "held-out" in crfseg.adapt(small_network, enough).card["scores"]
+
+
+def test_muon_evens_out_singular_values():
+    matrices = np.random.default_rng(0).normal(size=(2, 12, 7)) * np.logspace(0, -1.5, 7)
+    values = np.linalg.svd(orthogonalised(matrices), compute_uv=False)
+    assert 0.65 < values.min() < values.max() < 1.25
+
+
+def test_a_document_is_drawn_as_often_as_it_weighs(sample):
+    corpus = sample + sample.weighted(3)
+    batches = Batches(corpus, Stream(corpus.passages, 3), crfseg.Schedule(batch=4, unit=16), 0)
+    drawn = [batches.documents(batches.positions(step)[0]) for step in range(batches.per_epoch)]
+    assert np.mean(np.concatenate(drawn) >= len(sample)) == pytest.approx(0.75, abs=0.01)
+
+
+def test_marks_agree_where_each_alone_would_be_a_comma():
+    alone = np.log(np.tile([0.51, 0.44, *[0.01] * 5], (8, 1)))
+    in_context = np.full((8, CONTEXTS, 7), -6.0)
+    in_context[:, 0, COMMA - 1] = in_context[:, 1:, STOP - 1] = 0
+    marks = agreeing_marks(alone, in_context.reshape(8, -1), np.arange(8) == 0)
+    assert marks.tolist() == [COMMA, STOP] * 4
+
+
+def test_products_in_blocks_equal_whole_ones(monkeypatch):
+    monkeypatch.setattr(products, "has_small_kernels", lambda: True)
+    rng, out = np.random.default_rng(0), np.empty((4, 2, 48, 192))
+    x, matrix = rng.normal(size=(2, 48, 300)), rng.normal(size=(4, 2, 300, 192))
+    products.multiplier(matrix, 48)(x, out)
+    np.testing.assert_allclose(out, x @ matrix, atol=1e-9)

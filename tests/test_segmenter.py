@@ -40,7 +40,7 @@ def test_output_is_input_plus_marks_and_a_second_run_changes_nothing(model, sour
 
 @bundled
 def test_a_punctuated_passage_is_left_alone(model):
-    edited = "君諱某字某,清河人也.春秋六十有八終於私第．"
+    edited = "君諱某字某,清河人也.春秋六十有八,終於私第．"
     assert crfseg.punctuate(edited, model) == edited
 
 
@@ -57,7 +57,7 @@ def test_existing_marks_are_kept_and_constrain_their_neighbours(model):
 
 @bundled
 def test_a_bare_run_in_a_punctuated_passage_is_filled_in(model):
-    edited = "君諱某字某，" * 20
+    edited = "孝敬天啟，動必以禮。" * 30
     output = crfseg.punctuate(f"{edited}{BARE * 2}。", model)
     assert output.startswith(edited)
     assert len(output) > len(edited) + 2 * len(BARE) + 5
@@ -88,6 +88,17 @@ def test_a_text_does_not_depend_on_its_batch(model, sample):
         alone = segmenter.segment(text)
         assert together.text == alone.text
         np.testing.assert_allclose(together.probabilities, alone.probabilities, atol=1e-4)
+
+
+def test_a_paragraphs_last_mark_does_not_depend_on_the_next_text(sample):
+    texts = [passage[:length] for passage in sample.passages.strings() for length in (8, 13)]
+    assert crfseg.punctuate(texts, "fast") == [crfseg.punctuate(text, "fast") for text in texts]
+
+
+def test_a_string_is_one_text_and_bytes_are_named():
+    assert crfseg.load("fast").punctuate("孝敬天啟動必以禮") == "孝敬天啟，動必以禮。"
+    with pytest.raises(InputError, match="not bytes"):
+        crfseg.punctuate(BARE.encode())
 
 
 def test_cutting_a_long_line_changes_nothing(sample, monkeypatch):

@@ -12,6 +12,8 @@ from crfseg.text.characters import COMMA, MARKS
 from crfseg.text.edits import Edits
 from crfseg.text.gaps import QUOTES, TITLES, sign_counts
 from crfseg.text.lexicon import fold, radicals
+from crfseg.text.pairs import Pairs
+from crfseg.text.placing import mark_slots, place
 from crfseg.text.text import Text
 
 PIECES = [
@@ -23,10 +25,14 @@ PIECES = [
 messy_text = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=60).map("".join)
 
 
+def render(text, marks):
+    return place(text, marks, Pairs.of()).applied(text.source)
+
+
 def mark_everywhere(source):
     text = Text.parse(source)
     old = text.passages.marks
-    return text.render(np.where((old > 0) | text.passages.gaps.sealed, old, COMMA))
+    return render(text, np.where((old > 0) | text.passages.gaps.sealed, old, COMMA))
 
 
 @given(messy_text, st.randoms())
@@ -34,8 +40,8 @@ def test_deleting_what_was_inserted_recovers_the_source(source, random):
     text = Text.parse(source)
     old = text.passages.marks
     marks = np.array([mark or random.randrange(len(MARKS) + 1) for mark in old], np.uint8)
-    slots = np.sort(text.slots[marks != old])
-    output, inserted = to_codes(text.render(marks)), slots + np.arange(len(slots))
+    slots = np.sort(mark_slots(text, marks)[marks != old])
+    output, inserted = to_codes(render(text, marks)), slots + np.arange(len(slots))
     assert to_string(np.delete(output, inserted)) == source
     assert set(to_string(output[inserted])) <= set(MARKS)
 

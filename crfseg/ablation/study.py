@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def ablate(
     if not arms or repeats < 1 or not 0 < train_share < 1:
         raise InputError("a study needs an arm, a split, and a training share between 0 and 1")
     Options(threshold=threshold)  # refused now, not after the first run
-    corpus.require_marks()
+    corpus = corpus.punctuated()
     unit = "documents" if len(corpus) >= FEWEST_DOCUMENTS else "paragraphs"
     kept = corpus if unit == "documents" else corpus.in_pieces()
     kept = kept.take(kept.lengths > longer_than)
@@ -88,11 +89,13 @@ def ablate(
         for task, trial in run_tasks(study.try_arm, waiting, jobs=jobs, scheduler=scheduler):
             trials[task] = trial
             if checkpoints:
-                paths[task].parent.mkdir(parents=True, exist_ok=True)
-                modelfile.write(paths[task], "trial", asdict(trial))
+                with suppress(OSError):  # a full or read-only cache must not cost the report
+                    paths[task].parent.mkdir(parents=True, exist_ok=True)
+                    modelfile.write(paths[task], "trial", asdict(trial))
             advance(1)
     for path in paths.values() if checkpoints else ():
-        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.unlink()
 
     by_arm = {name: [trials[name, split] for split in range(repeats)] for name in named}
     coverage = {name: _coverage(arm.recipe, kept) for name, arm in named.items()}

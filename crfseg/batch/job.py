@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..errors import CrfsegError, InputError, require_choice
 from ..options import OUTPUT_FORMATS, Options
@@ -13,6 +14,14 @@ from ..version import VERSION
 
 # What a result's name adds to its source's, where it is not the source with marks.
 SUFFIXES = {"text": "", "jsonl": ".jsonl", "sentences": ".sentences.txt"}
+_LEFT_ALONE = (
+    "{:.0%} of it is punctuated already, and was left alone: --existing fill adds marks there"
+)
+
+
+class Converted(NamedTuple):
+    data: bytes
+    remark: str  # what the user should know about it
 
 
 @dataclass(frozen=True)
@@ -36,18 +45,22 @@ class Job:
         settings = (VERSION, self.segmenter.digest(), self.options, self.format)
         return hashlib.sha256(repr(settings).encode()).hexdigest()
 
-    def convert(self, files: Sequence[tuple[str, bytes]]) -> list[bytes | CrfsegError]:
+    def convert(self, files: Sequence[tuple[str, bytes]]) -> list[Converted | CrfsegError]:
         """Punctuate (name, content) pairs in one batch. A bad file yields its error."""
         sources = [Source(data, name) for name, data in files]
         results = self.segmenter.segment_sources(sources, self.options, progress=self.progress)
         return [r if isinstance(r, CrfsegError) else self._write(r) for r in results]
 
-    def _write(self, result: Segmentation) -> bytes | CrfsegError:
+    def _write(self, result: Segmentation) -> Converted | CrfsegError:
+        remark = ""
+        if self.options.existing == "keep" and 2 * result.left_alone > len(result.marks):
+            remark = _LEFT_ALONE.format(result.left_alone / len(result.marks))
         try:
             if self.format == "text":
-                return result.to_bytes()
+                return Converted(result.to_bytes(), remark)
             lines = result.sentences if self.format == "sentences" else _stand_off(result)
-            return "".join(f"{line}\n" for line in lines).encode("utf-8", "backslashreplace")
+            text = "".join(f"{line}\n" for line in lines)
+            return Converted(text.encode("utf-8", "backslashreplace"), remark)
         except CrfsegError as error:
             return error
 

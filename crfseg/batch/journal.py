@@ -1,59 +1,79 @@
-"""The record of which outputs we wrote, and from what. It holds paths and digests, and no text."""
+"""The record of which outputs we wrote, and from what. It holds names and digests, and no text."""
 
 import hashlib
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 
-from ..plumbing.files import cache_folder
+from ..formats.folders import JOURNAL
+from ..plumbing.files import cache_folder, read_only_database
 
-_SCHEMA = """
-    PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS outputs (
-        path BLOB, content BLOB, recipe BLOB, PRIMARY KEY (path, content)
-    ) WITHOUT ROWID;
-"""
+Entries = dict[tuple[str, str], str]  # from a name and a content to its origin, all as digests
 
 
-def checksum(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()[:16]
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 class Journal:
-    """It lives in the cache, so that an output folder holds nothing but results.
+    """Each folder of results has its own, so that it can be moved or copied with them.
 
     An output is recorded before it is written. So the file that a killed run leaves, old or new,
-    is known as ours. Without a journal every file counts as the user's, which is safe.
+    is known as ours. A file whose line is lost or damaged counts as the user's, which is safe.
     """
 
     def __init__(self) -> None:
-        try:
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(cache_folder() / "outputs.sqlite", timeout=60)
-            self._database.executescript(_SCHEMA)
-        except (OSError, sqlite3.Error):
-            self._database = sqlite3.connect(":memory:")
-            self._database.executescript(_SCHEMA)
+        self._folders: dict[Path, Entries] = {}
 
-    def origin_of(self, path: Path, content: bytes) -> bytes | None:
+    def origin_of(self, path: Path, content: bytes) -> str | None:
         """Return the digest of the source and settings that made this file, if we made it."""
-        query = "SELECT recipe FROM outputs WHERE path = ? AND content = ?"
-        row = self._database.execute(query, (_key(path), checksum(content))).fetchone()
-        return row and row[0]
+        return self._entries(path.parent).get(_key(path, content)) or _in_cache(path, content)
 
-    def record(self, outputs: Iterable[tuple[Path, bytes, bytes]]) -> None:
-        """Record (path, content, origin) triples."""
-        rows = [(_key(path), checksum(content), origin) for path, content, origin in outputs]
-        try:
-            with self._database:
-                self._database.executemany("REPLACE INTO outputs VALUES (?, ?, ?)", rows)
-        except sqlite3.OperationalError:
-            pass  # a full or read-only cache must not stop the results from being written
+    def record(self, outputs: Iterable[tuple[Path, bytes, str]]) -> None:
+        """Record (path, content, origin) triples. The folders must exist."""
+        by_folder: dict[Path, Entries] = defaultdict(dict)
+        for path, content, origin in outputs:
+            by_folder[path.parent][_key(path, content)] = origin
+        for folder, new in by_folder.items():
+            known, path = self._entries(folder), folder / JOURNAL
+            if new.items() <= known.items():
+                continue
+            known.update(new)
+            # A record that cannot be kept must not stop the results from being written.
+            with suppress(OSError):
+                if path.is_symlink():
+                    path.unlink()
+                with path.open("ab") as file:
+                    file.write(b"\n" + _lines(new))
 
-    def close(self) -> None:
-        self._database.close()
+    def _entries(self, folder: Path) -> Entries:
+        if folder not in self._folders:
+            entries = self._folders[folder] = {}
+            with suppress(OSError):
+                for line in (folder / JOURNAL).read_bytes().decode("ascii", "replace").split("\n"):
+                    if len(fields := line.split()) == 3:
+                        entries[fields[0], fields[1]] = fields[2]
+        return self._folders[folder]
 
 
-def _key(path: Path) -> bytes:
-    return os.fsencode(os.path.abspath(path))  # noqa: PTH100
+def _key(path: Path, content: bytes) -> tuple[str, str]:
+    return checksum(os.fsencode(path.name)), checksum(content)
+
+
+def _lines(entries: Entries) -> bytes:
+    lines = (f"{name} {content} {origin}\n" for (name, content), origin in entries.items())
+    return "".join(lines).encode("ascii", "replace")
+
+
+def _in_cache(path: Path, content: bytes) -> str | None:
+    """Release 0.1.0 kept one record for all outputs, in the cache."""
+    if not (database := cache_folder() / "outputs.sqlite").is_file():
+        return None
+    key = os.fsencode(os.path.abspath(path)), bytes.fromhex(checksum(content))  # noqa: PTH100
+    with suppress(sqlite3.Error), closing(read_only_database(database)) as old:
+        if old.execute("SELECT 1 FROM outputs WHERE path = ? AND content = ?", key).fetchone():
+            return "0.1.0"
+    return None

@@ -1,6 +1,7 @@
 """Which file goes where."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
@@ -44,14 +45,23 @@ def plan(
 
 
 class Inputs:
-    """Tells whether a path is, or lies in, one of the inputs."""
+    """Tells whether a file is one of the inputs, under whatever name or link."""
 
     def __init__(self, paths: Sequence[Path], output: Path) -> None:
-        self._paths, self._output = {path.resolve() for path in paths}, output.resolve()
+        self._paths, self._output = paths, output
 
     def __contains__(self, target: Path) -> bool:
-        resolved = target.resolve()
-        for folder in (resolved, *resolved.parents):
-            if folder in self._paths or folder == self._output:
-                return folder in self._paths
-        return False
+        return _identity(target) in self._identities
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int] | None]:
+        found = (found for path in self._paths for found in walk(path, leave_out=self._output))
+        return {_identity(each.path) for each in found} - {None}
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -1,8 +1,8 @@
 """Punctuating files: what is done already, what may be overwritten, and what went wrong."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,10 +12,10 @@ from ..api import ModelLike, load
 from ..errors import CrfsegError, InputError
 from ..formats.folders import Found, read_bytes, read_stream
 from ..options import Options
-from ..plumbing.files import PathLike, describe, is_same, replacing, require_output
+from ..plumbing.files import PathLike, describe, replacing, require_output
 from ..plumbing.progress import progress_bar
 from ..plumbing.workers import run_tasks
-from .job import SUFFIXES, Job
+from .job import SUFFIXES, Converted, Job
 from .journal import Journal, checksum
 from .plan import Inputs, plan
 
@@ -30,6 +30,7 @@ class Summary:
     unchanged: int = 0  # their results were there already
     skipped: dict[Path, str] = field(default_factory=dict)  # each with its cause
     failed: dict[Path, str] = field(default_factory=dict)
+    remarks: dict[Path, str] = field(default_factory=dict)  # on some that were written
 
     def count(self) -> int:
         return self.written + self.unchanged + len(self.skipped) + len(self.failed)
@@ -39,7 +40,7 @@ class Item(NamedTuple):
     source: Path
     target: Path
     data: bytes
-    origin: bytes  # the digest of the source and the settings
+    origin: str  # the digest of the source and the settings
 
 
 def punctuate_files(
@@ -68,13 +69,9 @@ def punctuate_files(
     def count_files() -> int:
         return sum(1 for _ in planned())
 
-    with (
-        closing(Journal()) as journal,
-        progress_bar(
-            "punctuating", count_files, " files", shown=progress and not is_one_file
-        ) as advance,
-    ):
-        run = _Run(job.digest().encode(), journal, Inputs(sources, Path(output)), force)
+    shown_for_files = progress and not is_one_file
+    with progress_bar("punctuating", count_files, " files", shown=shown_for_files) as advance:
+        run = _Run(job.digest(), Inputs(sources, Path(output)), force)
         shown = 0
         for items, results in run_tasks(
             partial(_convert, job),
@@ -107,32 +104,33 @@ def punctuate_stream(
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])
     try:
-        items = [Item(Path(name), Path(output or ""), read_stream(file), b"from a stream")]
+        items = [Item(Path(name), Path(output or ""), read_stream(file), "stream")]
         [(_, [result])] = run_tasks(partial(_convert, job), [items], jobs=jobs, scheduler=scheduler)
         if isinstance(result, CrfsegError):
             raise result
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+    if result.remark:
+        warnings.warn(f"{name}: {result.remark}", stacklevel=2)
     if not output:
-        return result
-    with closing(Journal()) as journal:
-        run = _Run(b"", journal, Inputs([], Path(output)), force)
-        run.store(items, [result])
+        return result.data
+    run = _Run("", Inputs([], Path(output)), force)
+    run.store(items, [result])
     for cause in run.summary.failed.values():
         raise InputError(cause)
     return b""
 
 
-def _convert(job: Job, items: list[Item]) -> list[bytes | CrfsegError]:
+def _convert(job: Job, items: list[Item]) -> list[Converted | CrfsegError]:
     return job.convert([(item.source.name, item.data) for item in items])
 
 
 @dataclass
 class _Run:
-    settings: bytes
-    journal: Journal
+    settings: str
     inputs: Inputs
     force: bool
+    journal: Journal = field(default_factory=Journal)
     summary: Summary = field(default_factory=Summary)
 
     def groups(
@@ -153,37 +151,47 @@ class _Run:
         if items:
             yield items
 
-    def store(self, items: list[Item], results: list[bytes | CrfsegError]) -> None:
-        ready = []
+    def store(self, items: list[Item], results: list[Converted | CrfsegError]) -> None:
+        ready, folder = [], None
         for item, result in zip(items, results, strict=True):
             try:
                 if isinstance(result, CrfsegError):
                     raise result
-                ready.append((item, result, self._must_write(item.target, result)))
+                must_write = self._must_write(item.target, result.data)
+                if item.target.parent != folder:
+                    item.target.parent.mkdir(parents=True, exist_ok=True)
+                    folder = item.target.parent
+                ready.append((item, result.data, must_write))
+                if result.remark:
+                    self.summary.remarks[item.source] = result.remark
             except (CrfsegError, OSError) as error:
-                self.summary.failed[item.source] = describe(error)
-        self.journal.record((item.target, result, item.origin) for item, result, _ in ready)
-        folder = None
-        for item, result, must_write in ready:
+                self._fail(item, error)
+        self.journal.record(
+            (item.target, data, item.origin)
+            for item, data, _ in ready
+            if item.target.is_file() or not item.target.exists()
+        )
+        for item, data, must_write in ready:
             try:
                 if must_write:
-                    if item.target.parent != folder:
-                        item.target.parent.mkdir(parents=True, exist_ok=True)
-                        folder = item.target.parent
-                    with replacing(item.target) as file:
-                        file.write(result)
+                    with replacing(item.target, repeatable=True) as file:
+                        file.write(data)
                 self.summary.written += must_write
                 self.summary.unchanged += not must_write
             except OSError as error:
-                self.summary.failed[item.source] = f"cannot write {item.target}: {describe(error)}"
+                self._fail(item, error)
+
+    def _fail(self, item: Item, error: Exception) -> None:
+        cause = f"cannot write {item.target}: " * isinstance(error, OSError)
+        self.summary.failed[item.source] = cause + describe(error)
 
     def _pending(self, source: Path, target: Path) -> Item | None:
         """Read a source, unless its result is up to date or it fails."""
         try:
             data = read_bytes(source)
-            origin = checksum(self.settings + checksum(data))
+            origin = checksum(f"{self.settings}{checksum(data)}".encode())
             if target.is_file():
-                if is_same(source, target) or target in self.inputs:
+                if target in self.inputs:
                     raise InputError(f"its output {target} is also an input")
                 if self.journal.origin_of(target, target.read_bytes()) == origin:
                     self.summary.unchanged += 1

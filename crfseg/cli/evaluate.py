@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from .output import emit, score_table
-from .shared import PATH, corpus_from, corpus_options, given, model_options
+from .shared import PATH, corpus_from, corpus_options, given, marks_option, model_options
 
 
 @click.command()
 @click.argument("corpus", nargs=-1, required=True, type=PATH)
 @model_options
+@marks_option
 @corpus_options
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
 @click.option("--errors", type=PATH, metavar="PAGE", help="Also save an HTML page of the errors.")
@@ -22,7 +23,7 @@ def evaluate(
     from ..review.mistakes import report_errors
 
     segmenter, texts = load(model), corpus_from(corpus, arguments)
-    options = given(arguments, "threshold", "precision") | {"progress": True}
+    options = given(arguments, "threshold", "precision", "marks") | {"progress": True}
     score = (
         report_errors(texts, errors, segmenter, **options)
         if errors

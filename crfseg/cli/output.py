@@ -18,9 +18,14 @@ def note(message: str) -> None:
 
 
 def score_table(rows: dict[str, dict[str, float | None]]) -> str:
-    width = max(map(len, rows))
-    lines = [f"{'':{width}}  precision     recall         F1   accuracy   typed F1"]
-    for name, scores in rows.items():
-        cells = (f"{'-' if value is None else f'{value:.4f}':>11}" for value in scores.values())
-        lines.append(f"{name:{width}}{''.join(cells)}")
-    return "\n".join(lines) + "\n"
+    width, names = max(map(len, rows)), list({name: 0 for row in rows.values() for name in row})
+    titles = {name: name.replace("_", " ").replace("f1", "F1") for name in names}
+
+    def line(label: str, cells: dict[str, str]) -> str:
+        shown = (cells.get(name, "-").rjust(max(len(name) + 2, 11)) for name in names)
+        return f"{label:{width}}{''.join(shown)}\n"
+
+    return line("", titles) + "".join(
+        line(label, {name: f"{value:.4f}" for name, value in row.items() if value is not None})
+        for label, row in rows.items()
+    )

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +28,7 @@ from .shared import PATH, jobs_options, marking_options, model_options, reading_
 def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **arguments: Any) -> int:
     """Punctuate files, folders or standard input."""
     from ..batch.run import punctuate_files, punctuate_stream
+    from ..formats.folders import standard_input
 
     sources = [path for path in paths if str(path) != "-"]
     if sources and len(sources) < len(paths):
@@ -36,7 +36,7 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
     arguments["progress"] = True
     output = None if output == "-" else output
     if not sources:
-        emit(punctuate_stream(sys.stdin.buffer, output, force=force, **arguments))
+        emit(punctuate_stream(standard_input(), output, force=force, **arguments))
         return 0
     if output is None:
         if len(sources) > 1 or sources[0].is_dir():
@@ -47,7 +47,11 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
     summary = punctuate_files(sources, output, force=force, **arguments)
     if len(sources) == 1 and sources[0] in summary.failed:
         raise CrfsegError(f"{sources[0]}: {summary.failed[sources[0]]}")
-    for verdict, causes in (("skipped", summary.skipped), ("failed", summary.failed)):
+    for verdict, causes in (
+        ("note", summary.remarks),
+        ("skipped", summary.skipped),
+        ("failed", summary.failed),
+    ):
         for path, cause in sorted(causes.items()):
             note(f"{verdict}: {path}: {cause}")
     counts = f"{len(summary.skipped)} skipped, {len(summary.failed)} failed"

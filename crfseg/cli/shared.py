@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..formats.catalogue import FORMATS, LINE_CHOICES
-from ..options import EXISTING_CHOICES, LABEL_CHOICES, MARK_CHOICES
+from ..options import EXISTING_CHOICES, LABEL_CHOICES, MARK_CHOICES, QUOTE_CHOICES
 
 if TYPE_CHECKING:
     from ..corpora.corpus import Corpus
@@ -69,18 +69,25 @@ model_options = stack(
         help="Use the threshold that gave this precision on held-out text.",
     ),
 )
+marks_option = click.option(
+    "--marks",
+    type=click.Choice(MARK_CHOICES),
+    default="typed",
+    help="breaks writes 。 for every break; full adds quotation and title marks.",
+)
 marking_options = stack(
+    marks_option,
     click.option(
-        "--marks",
-        type=click.Choice(MARK_CHOICES),
-        default="typed",
-        help="breaks writes 。 for every break.",
+        "--quotes",
+        type=click.Choice(QUOTE_CHOICES),
+        help="With --marks full: 「『』」 or “‘’”.  [default: as the text or its script has them]",
     ),
     click.option(
         "--existing",
         type=click.Choice(EXISTING_CHOICES),
         default="keep",
-        help="Marks already there: keep them, retype each 。, or replace them all.",
+        help="Marks already there: keep them, and leave an edition alone; fill in even an edition; "
+        "retype each 。; or replace them all.",
     ),
 )
 corpus_options = stack(
@@ -157,7 +164,7 @@ def flags_from(arguments: dict[str, Any], **fixed: Any) -> "Flags":
         features=tuple(name for name in FEATURES if arguments[name] or implied.get(name)),
         word_list=[entry for path in lists for entry in read_word_list(path, dynasty=dynasty)]
         or None,
-        statistics_from=read_corpus(*others) if others else None,
+        statistics_from=read_corpus(*others, **given(arguments, *READING)) if others else None,
         solver=Solver(**given(arguments, "algorithm", "iterations", "c2")),
         sources=tuple(sources),
         **given(arguments, "alone", "second_level"),

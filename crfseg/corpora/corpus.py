@@ -1,6 +1,7 @@
 """A corpus: documents whose marks are known."""
 
 import hashlib
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,17 +9,20 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..formats.catalogue import PLAIN, Reading
+from ..formats.reader import read_edition
 from ..plumbing.arrays import Array, run_starts, spread, to_bounds
 from ..text.characters import STOP
 from ..text.gaps import QUOTES, TITLES, sign_counts
 from ..text.lexicon import fold
 from ..text.passages import Passages
-from ..text.text import Text
 
 # An edition in which more than this share of the marks are 。 does not tell marks apart.
 _MOST_STOPS_IF_TYPED = 0.9
 _PIECE, _FEWEST_WORKS = 300, 10
-_MOST_HELD_OUT, _FEWEST_HELD_OUT_MARKS = 200_000, 40
+_MOST_HELD_OUT, FEWEST_HELD_OUT_MARKS = 200_000, 40
+# A paragraph is bare if it has more characters a mark than this, or its closing mark alone.
+_SPARSEST, _LONGEST_LONE_CLAUSE = 36, 16
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,9 @@ class Corpus:
     @staticmethod
     def from_texts(texts: Iterable[str | Mapping[str, Any]]) -> "Corpus":
         """Make a corpus of punctuated strings, or of records with a `text` field."""
+        texts = [texts] if isinstance(texts, str) else texts
         records = ({"text": text} if isinstance(text, str) else text for text in texts)
-        return Corpus.from_passages((Text.parse(r["text"]).passages, r) for r in records)
+        return Corpus.from_passages(read_record(record, Reading()) for record in records)
 
     @staticmethod
     def from_passages(pieces: Iterable[tuple[Passages, Mapping[str, Any]]]) -> "Corpus":
@@ -89,6 +94,10 @@ class Corpus:
         """Which characters belong to an edition that tells marks apart."""
         return np.repeat(np.array([d.typed for d in self.documents], bool), self.lengths)
 
+    def signs_mask(self, kind: int) -> Array:
+        """Which characters belong to an edition that has this kind of paired signs."""
+        return np.repeat(np.array([kind in d.signs for d in self.documents], bool), self.lengths)
+
     def digest(self) -> str:
         """Identify the characters, marks and divisions, wherever they were read from."""
         digest = hashlib.sha256(bytes(document.typed for document in self.documents))
@@ -122,13 +131,13 @@ class Corpus:
         documents = tuple(self.documents[index] for index in self._owners())
         return replace(self, documents=documents, bounds=np.arange(len(documents) + 1))
 
-    def in_pieces(self) -> "Corpus":
+    def in_pieces(self, size: int = _PIECE) -> "Corpus":
         """As `by_passage`, with long passages cut at the end of a sentence now and then."""
         bounds = self.passages.bounds
         stops = np.flatnonzero(self.passages.marks == STOP) + 1
         starts = bounds[np.searchsorted(bounds, stops) - 1]
-        firsts = run_starts(starts + (stops - starts) // _PIECE)
-        cuts = np.union1d(bounds, stops[firsts[(stops - starts)[firsts] >= _PIECE]])
+        firsts = run_starts(starts + (stops - starts) // size)
+        cuts = np.union1d(bounds, stops[firsts[(stops - starts)[firsts] >= size]])
         documents = np.searchsorted(cuts, bounds[self.bounds])
         return Corpus(replace(self.passages, bounds=cuts), self.documents, documents).by_passage()
 
@@ -148,9 +157,16 @@ class Corpus:
             raise InputError(f"the held-out share must be at least 0 and below 1, not {share}")
         share = min(share, _MOST_HELD_OUT / self.size)
         held, rest = (self if len(self) * share >= 3 else self.in_pieces()).split(share, seed=seed)
-        if min(part.inner_marks() for part in (held, rest)) < _FEWEST_HELD_OUT_MARKS:
+        if min(part.inner_marks() for part in (held, rest)) < FEWEST_HELD_OUT_MARKS:
             return self, None
         return rest, held
+
+    def halves(self, seed: int) -> list["Corpus"]:
+        """Deal pieces in turn, so that the two are alike. A single piece serves as both."""
+        pieces = self.in_pieces(min(self.size // 8 + 1, _PIECE))
+        order = np.random.default_rng(seed).permutation(len(pieces))
+        halves = [pieces.take(np.sort(order[first::2])) for first in (0, 1)]
+        return halves if all(half.size and half.inner_marks() for half in halves) else [self, self]
 
     def without(self, other: "Corpus") -> "Corpus":
         """Drop the passages that `other` also has, in whatever script or punctuation."""
@@ -195,6 +211,23 @@ class Corpus:
         """The number of marks that do not merely end a passage."""
         return int(np.count_nonzero(self.passages.break_mask())) - self.passages.count
 
+    def punctuated(self) -> "Corpus":
+        """Leave out headings and bare paragraphs, which would count as "no breaks"."""
+        self.require_marks()
+        passages = self.passages
+        marks = np.add.reduceat(passages.marks > 0, passages.bounds[:-1], dtype=np.int32)
+        is_lone = (marks == 1) & (passages.marks[passages.lasts] > 0)
+        keep = passages.lengths <= np.where(is_lone, _LONGEST_LONE_CLAUSE, _SPARSEST * marks)
+        if keep.all():
+            return self
+        kept = self.take_passages(keep)
+        if not (kept.size and kept.inner_marks()):
+            raise InputError("the corpus is not punctuated: its paragraphs have only stray marks")
+        count, size = passages.count - kept.passages.count, self.size - kept.size
+        message = f"left out {count:,} headings and unpunctuated paragraphs ({size:,} characters)"
+        warnings.warn(message, stacklevel=3)
+        return kept
+
     def require_text(self) -> None:
         if not self.size:
             raise InputError("the corpus is empty: it has no Chinese text")
@@ -209,6 +242,12 @@ class Corpus:
 
     def _owners(self) -> Array:
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+
+def read_record(record: Mapping[str, Any], reading: Reading) -> tuple[Passages, Mapping[str, Any]]:
+    """A record has a paragraph a line, unless the user says otherwise."""
+    reading = replace(reading, lines=reading.lines or "paragraphs")
+    return read_edition(record["text"], PLAIN, reading).passages, record
 
 
 def _signs(passages: Passages, fields: Mapping[str, Any]) -> tuple[int, ...]:

@@ -1,21 +1,19 @@
 """Reading a corpus from files and folders."""
 
 import lzma
-import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats.catalogue import PLAIN, Reading, recognise
+from ..formats.catalogue import Reading, recognise
 from ..formats.encoding import LARGEST_FILE, decode
-from ..formats.folders import read_bytes, read_stream, require_present, walk
-from ..formats.reader import read_text
+from ..formats.folders import read_bytes, read_stream, require_present, standard_input, walk
+from ..formats.reader import read_edition
 from ..plumbing.files import PathLike, describe
 from ..text.passages import Passages
 from . import datasets
-from .corpus import Corpus
+from .corpus import Corpus, read_record
 
 Piece = tuple[Passages, Mapping[str, Any]]
 
@@ -34,9 +32,9 @@ def read_corpus(*paths: PathLike, **options: Any) -> Corpus:
 
 def _read_path(path: Path, reading: Reading) -> Iterator[Piece]:
     if str(path) in datasets.DATASETS and not path.exists():
-        yield from (_from_record(record, reading) for record in datasets.DATASETS[str(path)]())
+        yield from (read_record(record, reading) for record in datasets.DATASETS[str(path)]())
     elif str(path) == "-":
-        yield from _read_source(read_stream(sys.stdin.buffer), "", reading)
+        yield from _read_source(read_stream(standard_input()), "", reading)
     else:
         require_present(path)
         for found in walk(path):
@@ -61,12 +59,6 @@ def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
     source = decode(data, reading.encoding)
     kind = recognise(source, name, reading)
     if records := kind.function("records"):
-        yield from (_from_record(record, reading) for record in records(source, reading))
+        yield from (read_record(record, reading) for record in records(source, reading))
     else:
-        yield read_text(source, kind, reading).passages, {"id": name}
-
-
-def _from_record(record: Mapping[str, Any], reading: Reading) -> Piece:
-    """A record has a paragraph a line, unless the user says otherwise."""
-    reading = replace(reading, lines=reading.lines or "paragraphs")
-    return read_text(record["text"], PLAIN, reading).passages, record
+        yield read_edition(source, kind, reading).passages, {"id": name}

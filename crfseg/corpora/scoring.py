@@ -1,10 +1,13 @@
 """Scores for predicted marks, kept by document so that they can be resampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
+from ..text.gaps import QUOTES, TITLES
+from ..text.pairs import Pairs, existing_pairs
 from .corpus import Corpus
 
 HITS, PREDICTED, GOLD, GAPS = range(4)
@@ -19,6 +22,7 @@ class Score:
 
     breaks: Array  # (documents, 4) hits, predicted, gold, gaps
     typed: Array  # the same
+    pairs: dict[str, "PairScore"] = field(default_factory=dict)  # with marks="full"
 
     @staticmethod
     def compare(corpus: Corpus, marks: Array) -> "Score":
@@ -61,7 +65,10 @@ class Score:
 
     def as_dict(self) -> dict[str, float | None]:
         names = ("precision", "recall", "f1", "accuracy", "typed_f1")
-        return {name: getattr(self, name) for name in names}
+        scores = {name: getattr(self, name) for name in names}
+        for kind, score in self.pairs.items():
+            scores |= {f"{kind}_precision": score.precision, f"{kind}_f1": score.f1}
+        return scores
 
     def __repr__(self) -> str:
         shown = (f"{k}={v:.4f}" for k, v in self.as_dict().items() if v is not None)
@@ -80,3 +87,44 @@ def scored_gaps(corpus: Corpus) -> Array:
 def f1_of(counts: Array) -> Array:
     """(..., 4) counts to (...) F1."""
     return 2 * counts[..., HITS] / np.maximum(counts[..., PREDICTED] + counts[..., GOLD], 1)
+
+
+class PairScore(NamedTuple):
+    """Each opening and each closing quotation mark is an item. A title is one, with both its ends.
+
+    Only editions that have the kind count, in the passages where their signs pair up.
+    """
+
+    hits: int
+    predicted: int
+    gold: int
+
+    @staticmethod
+    def of(corpus: Corpus, pairs: Pairs) -> dict[str, "PairScore"]:
+        """Score `pairs`, for each kind that the corpus has."""
+        scores = {}
+        for name, kind in (("quotes", QUOTES), ("titles", TITLES)):
+            gold, whole = existing_pairs(corpus.passages, kind)
+            scored = corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths)
+            found, wanted = (
+                _items(some.take((some.kinds == kind) & scored[some.starts]), kind)
+                for some in (pairs, gold)
+            )
+            if wanted:
+                scores[name] = PairScore(len(found & wanted), len(found), len(wanted))
+        return scores
+
+    @property
+    def precision(self) -> float:
+        return self.hits / max(self.predicted, 1)
+
+    @property
+    def f1(self) -> float:
+        return float(f1_of(np.array(self)))
+
+
+def _items(pairs: Pairs, kind: int) -> set[tuple[int, int]]:
+    starts, ends = pairs.starts.tolist(), pairs.ends.tolist()
+    if kind == TITLES:
+        return set(zip(starts, ends, strict=True))
+    return {(0, start) for start in starts} | {(1, end) for end in ends}

@@ -7,7 +7,7 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..features import Column
 from ..plumbing.arrays import Array
-from ..tagging.backend import Run, forbid_open_endings
+from ..tagging.backend import Run, rule_out_marks
 from ..tagging.chain import viterbi
 from ..tagging.stream import Stream
 from ..text.characters import MARKS, STOP
@@ -39,21 +39,17 @@ def choose_marks(
         return np.full(len(breaks), STOP)
     clauses = Clauses(passages, breaks, folding)
     scores = chain.scores(clauses.columns(), clauses.inside)
-    forbid_open_endings(scores, breaks, passages)
-    # A 。 is no guide: some editions write nothing else.
-    given = passages.marks[breaks]
-    known = np.flatnonzero((given > 0) & (given != STOP))
-    scores[known] = np.where(np.arange(1, len(MARKS) + 1) == given[known, None], 0, -np.inf)
-    return viterbi(scores, chain.transitions, clauses.starts) + 1
+    firsts = rule_out_marks(scores, breaks, passages)
+    return viterbi(scores, chain.transitions, firsts) + 1
 
 
 class Clauses:
-    """The clauses of some passages, with a blank between passages."""
+    """The clauses of some passages, with enough blanks that none sees the next passage."""
 
     def __init__(self, passages: Passages, breaks: Array, folding: int) -> None:
         self.bounds = np.searchsorted(breaks, passages.bounds)
         as_items = Passages(breaks, passages.gaps.take(breaks), self.bounds)
-        self._stream, self.starts = Stream(as_items, 1), as_items.first_mask()
+        self._stream = Stream(as_items, 2)
         self.inside = self._stream.inside
         self._codes, self._ends, self._folding = passages.codes, breaks, folding
 

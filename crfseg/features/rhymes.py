@@ -10,7 +10,8 @@ import numpy as np
 from ..plumbing.arrays import Array, to_codes, to_string
 from ..tagging.index import Index
 from ..tagging.stream import Stream, ngrams, spell_ngram
-from ..text.lexicon import fold, read_table
+from ..text.lexicon import fold
+from ..text.tables import read_table
 from .base import ABSENT, Column, Windowed
 
 FIELDS = ("initial", "rhyme", "tone", "fanqie", "group")

@@ -10,6 +10,8 @@ from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream, ngrams
+from ..text.gaps import TITLES
+from ..text.pairs import existing_pairs
 from .base import Column, Feature
 from .bins import EVIDENCE, UNSEEN, BinTable, spell_bin, to_bins
 from .counting import Counter, Counts
@@ -25,8 +27,16 @@ class BreakStatistics(Feature):
     training than in use. An n-gram counts once it is in as many works as `least_works` says.
     """
 
-    def __init__(self, other: Corpus | None = None, *, least_works: tuple[int, ...] = (1, 1, 1)):
-        self.least_works = tuple(least_works)
+    def __init__(
+        self,
+        other: Corpus | None = None,
+        *,
+        least_works: tuple[int, ...] = (1, 1, 1),
+        events: str = "breaks",
+        least_rate: float = 0,
+    ) -> None:
+        """It can count other `events`, and then keep only the n-grams that often have one."""
+        self.least_works, self.events, self.least_rate = tuple(least_works), events, least_rate
         self.evidence: tuple[int, ...] = EVIDENCE
         self._other, self._other_digest = other, other.digest() if other else None
         self._background: dict[int, Counts] = {}
@@ -39,11 +49,10 @@ class BreakStatistics(Feature):
         """Count the other text, less any passage of `corpus`, which would give its answers away."""
         if self._other is None:
             return self
-        self._other.require_marks()
-        prepared, other = copy(self), self._other.without(corpus)
+        prepared, other = copy(self), self._other.punctuated().without(corpus)
         prepared._other, prepared._background = None, {}
         if other.size:
-            counter = _counter(other)
+            counter = self._counter(other)
             for length in LENGTHS:
                 # In a large corpus, most trigrams are in one work and would only fill the memory.
                 least = 2 if length == 3 else 1
@@ -54,17 +63,18 @@ class BreakStatistics(Feature):
     def fit(self, corpus: Corpus) -> "BreakStatistics":
         if (digest := corpus.digest()) == self._fitted_on:
             return self
-        fitted, counter = copy(self.prepare(corpus)), _counter(corpus)
+        fitted, counter = copy(self.prepare(corpus)), self._counter(corpus)
         fitted._fitted_on, fitted._tables, fitted._left_out = digest, [], []
         for length, least in zip(LENGTHS, self.least_works, strict=True):
             left_out = np.full((length + 1, corpus.size), UNSEEN, np.uint8)
             hashes, bins = [], []
             for shard in counter.shards(length, fitted._background.get(length)):
-                for gap, values in enumerate(to_bins(shard.others, least)):
+                for gap, values in enumerate(to_bins(shard.others, least, self.least_rate)):
                     left_out[gap, shard.positions] = values.take(shard.columns)
                 kept = shard.totals.in_works(least)
-                hashes.append(kept.hashes)
-                bins.append(to_bins(kept.values, least))
+                binned = to_bins(kept.values, least, self.least_rate)
+                hashes.append(kept.hashes[binned[0] != UNSEEN])
+                bins.append(binned[:, binned[0] != UNSEEN])
             fitted._tables.append(BinTable.of(np.hstack(hashes), np.hstack(bins)))
             fitted._left_out.append(left_out)
         return fitted
@@ -103,6 +113,13 @@ class BreakStatistics(Feature):
         """Each gap of an n-gram is read from where that gap is the current one."""
         return Column("odds", bins, (1 - gap,), length, partial(spell_bin, self.evidence))
 
-
-def _counter(corpus: Corpus) -> Counter:
-    return Counter(corpus.passages, corpus.passages.break_mask(), corpus.works())
+    def _counter(self, corpus: Corpus) -> Counter:
+        passages, works = corpus.passages, corpus.works()
+        if self.events == "breaks":
+            return Counter(passages, passages.break_mask(), works)
+        titles = existing_pairs(passages, TITLES)[0]
+        events = titles.covered(corpus.size)
+        if self.events == "title_edges":
+            events[:] = False
+            events[titles.starts - 1] = events[titles.ends - 1] = True
+        return Counter(passages, events, works, counted=corpus.signs_mask(TITLES))

@@ -12,7 +12,8 @@ from ..plumbing.arrays import Array, spread, to_codes, to_string
 from ..tagging.index import Index
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
-from ..text.lexicon import FOLDED_BITS, fold, read_table
+from ..text.lexicon import FOLDED_BITS, fold
+from ..text.tables import read_table
 from .base import ABSENT, Column, Windowed
 
 _PLACES_IN_WORD = "BME"

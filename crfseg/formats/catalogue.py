@@ -22,6 +22,7 @@ class Format:
     signs: str = ""  # a pattern that the beginning of such a source has
     read: str = ""  # (layout, reading) says what in the source is markup
     holds_plain: bool = False  # whether what that leaves is read as plain text
+    has_brackets: bool = True  # whether brackets in it set off notes
     records: str = ""  # (source, reading) yields its records, if each is a document of a corpus
     as_utf8: str = ""  # (source) keeps what it says about its own encoding true
 
@@ -54,9 +55,18 @@ FORMATS = {
             "mandoku",
             signs=r"(?m)mode: mandoku|^\ufeff?#\+(?:TITLE|PROPERTY):|^<pb:[^>]+>|¶\r?$",
             read="mandoku.read_mandoku",
+            has_brackets=False,
         ),
-        Format("csv", (".csv",), "", "tables.read_csv", True, "tables.csv_records"),
-        Format("tsv", (".tsv", ".tab"), "", "tables.read_tsv", True, "tables.tsv_records"),
+        Format(
+            "csv", (".csv",), read="tables.read_csv", holds_plain=True, records="tables.csv_records"
+        ),
+        Format(
+            "tsv",
+            (".tsv", ".tab"),
+            read="tables.read_tsv",
+            holds_plain=True,
+            records="tables.tsv_records",
+        ),
     )
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -10,6 +11,7 @@ from ..errors import InputError
 from ..plumbing.files import describe, is_same
 from .encoding import LARGEST_FILE, require_size
 
+JOURNAL = ".crfseg-outputs"
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -31,7 +33,7 @@ def walk(
         elif any(is_same(path, folder) for folder in above):
             yield Found(path, skipped="it links back to a folder above it")
         elif not (leave_out and is_same(path, leave_out)):
-            for name in sorted(os.listdir(path)):  # noqa: PTH208
+            for name in sorted(set(os.listdir(path)) - {JOURNAL}):  # noqa: PTH208
                 if name.startswith((".", "~$")) or name.lower() in _CLUTTER:
                     yield Found(path / name, skipped="it is hidden, or a system file")
                 else:
@@ -48,6 +50,12 @@ def require_present(path: Path) -> None:
 def read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         return read_stream(file)
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("standard input is closed: name a file to read")
+    return sys.stdin.buffer
 
 
 def read_stream(file: BinaryIO) -> bytes:

@@ -1,8 +1,8 @@
 """What a format reader says about a source, and the Text that follows from it.
 
 A reader never builds text. It hides markup, lets one code point stand in for a span, and points out
-notes and titles. What is left, the running text, is parsed as plain lines, and every position in it
-leads back to the source.
+notes and headings. What is left, the running text, is parsed as plain lines, and every position in
+it leads back to the source.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,11 +10,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from re import Match
+from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_codes, to_string
-from ..text.text import Text
+from ..text.characters import classify
+from ..text.text import Text, locate
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")
@@ -43,12 +45,45 @@ def within(positions: Array, groups: Sequence[Spans]) -> Array:
     return opened > closed
 
 
+def merged(spans: Spans) -> Spans:
+    """Return them in order, with those that overlap as one. Nested spans then cost nothing."""
+    if spans.shape[1] < 2 or (spans[0, 1:] >= spans[1, :-1]).all():
+        return spans
+    starts, ends = np.sort(spans)
+    apart = starts[1:] >= ends[:-1]
+    return np.stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
+
+
+class Shown(NamedTuple):
+    """Some of a source's code points as a string, with what `classify` says of it."""
+
+    string: str
+    codes: Array
+    kinds: Array
+    places: Array | None  # of each in the source, unless this is all of it
+
+    def in_source(self, spans: Spans) -> Spans:
+        """The spans must not be empty."""
+        if self.places is None:
+            return spans
+        return np.stack([self.places[spans[0]], self.places[spans[1] - 1] + 1])
+
+    def place_of(self, positions: Array) -> Array:
+        return positions if self.places is None else self.places.take(positions)
+
+
 class Layout:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.title_spans: list[Spans] = []
-        self._note_spans: list[Spans] = []
+        self.heading_spans: list[Spans] = []
+        self.note_spans: list[Spans] = []
+        self.notes_run_on = False  # whether a note goes on into the next, if nothing parts them
+        self.in_columns = False  # whether each line is known to be a printed column
+        # Source positions that make their line one wider, though hidden, or one narrower.
+        self.widening: list[Array] = []
+        self.narrowing: list[Array] = []
         self._touched = False
+        self._shown: Shown | None = None
 
     @cached_property
     def codes(self) -> Array:
@@ -62,7 +97,7 @@ class Layout:
 
     def hide(self, spans: Spans) -> None:
         if spans.size:
-            self._widths[spread(*spans)] = 0
+            self._widths[spread(*merged(spans))], self._shown = 0, None
 
     def show_only(self, spans: Spans) -> None:
         """The spans are in order, and do not overlap."""
@@ -75,52 +110,49 @@ class Layout:
             self.codes[spans[0]], self._widths[spans[0]] = codes, spans[1] - spans[0]
 
     def set_apart(self, notes: Spans) -> None:
-        """Read these spans after the main text, which is read across them.
-
-        Each must end in something that stands in for PARAGRAPH, unless the next goes on from it.
-        """
+        """Read each of these spans on its own, after the main text, which is read across them."""
         if notes.size:
-            self._note_spans.append(notes)
+            self.note_spans.append(notes)
 
     def is_shown(self, positions: Array) -> Array:
         return self._widths[positions] > 0
 
-    def running(self) -> tuple[str, Array | None]:
-        """Return the running text, and each code point's place in the source if that differs."""
-        if not self._touched:
-            return self.source, None
-        shown = self._widths > 0
-        if not self._note_spans:
-            places = np.flatnonzero(shown)
-            return to_string(self.codes.take(places)), places
-        in_note = np.zeros_like(shown)
-        in_note[spread(*np.hstack(self._note_spans))] = True
-        main, notes = np.flatnonzero(shown & ~in_note), np.flatnonzero(shown & in_note)
-        places = np.concatenate([main, [0], notes])
-        codes = self.codes.take(places)
-        codes[len(main)] = PARAGRAPH
-        return to_string(codes), places
+    def shown(self) -> Shown:
+        """Return what is not hidden, with the notes still in their places."""
+        if self._shown is None:
+            places = np.flatnonzero(self._widths) if self._touched else None
+            string = self.source if places is None else to_string(self.codes.take(places))
+            self._shown = Shown(string, *classify(string), places)
+        return self._shown
 
-    def place(self, running: Text, places: Array | None) -> Text:
-        """Take a parse of the running text back to the source."""
+    def text(self, *, apart: bool = False) -> Text:
+        """Parse the running text, and take the result back to the source."""
+        string, codes, kinds, places = self._running() if self.note_spans else self.shown()
+        running = replace(locate(string, codes, kinds), apart=apart)
         if places is None:
             return running
-
-        def ends(positions: Array) -> Array:
-            starts = places.take(positions)
-            return starts + self._widths.take(starts)
-
-        slots, marked = ends(running.slots - 1), np.flatnonzero(running.passages.marks)
-        slots[marked] = places[running.slots[marked]]
-        marks = running.mark_spans[0]
-        return replace(
-            running,
-            source=self.source,
-            offsets=places.take(running.offsets),
-            slots=slots,
-            mark_spans=np.stack([places[marks], ends(marks)]),
-            running=running,
-            notes=int(
-                within(places[running.offsets[running.passages.lasts]], self._note_spans).sum()
-            ),
+        text = replace(
+            running, source=self.source, running=running, places=places, widths=self._widths
         )
+        slots, marked = text.after(running.slots - 1), np.flatnonzero(running.passages.marks)
+        slots[marked] = places[running.slots[marked]]
+        marks, offsets = running.mark_spans[0], places.take(running.offsets)
+        return replace(
+            text,
+            offsets=offsets,
+            slots=slots,
+            mark_spans=np.stack([places[marks], text.after(marks)]),
+            notes=int(within(offsets[running.passages.lasts], self.note_spans).sum()),
+        )
+
+    def _running(self) -> Shown:
+        shown, notes = np.flatnonzero(self._widths), merged(np.hstack(self.note_spans))
+        firsts, lasts = np.searchsorted(shown, notes)
+        in_notes = spread(firsts, lasts)
+        begins = np.append(True, firsts[1:] > lasts[:-1]) | (not self.notes_run_on)
+        cuts = len(shown) - len(in_notes) + (np.cumsum(lasts - firsts) - lasts + firsts)[begins]
+        places = np.insert(np.append(np.delete(shown, in_notes), shown[in_notes]), cuts, 0)
+        codes = self.codes.take(places)
+        codes[cuts + np.arange(len(cuts))] = PARAGRAPH
+        string = to_string(codes)
+        return Shown(string, *classify(string), places)

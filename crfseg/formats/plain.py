@@ -1,15 +1,16 @@
-"""Plain text, and the text in a table's cells: wraps, 【notes】 and the tags of old e-texts."""
+"""What running text has in any format: notes in brackets. And the tags of old e-texts."""
 
 import re
 
 import numpy as np
 
-from ..plumbing.arrays import Array
-from ..text.characters import LACUNA_NOTE, classify
-from .layout import PARAGRAPH, Layout, at, spans_of
-from .wrapping import Judge, find_wraps
+from ..text.characters import CHARACTER, TAIL
+from .layout import Layout, at, merged, spans_of, within
 
-_NOTE = re.compile(f"(?!{LACUNA_NOTE})【[^【】\u2029]{{0,2000}}】")
+_ROUND = r"[^()（）\u2029]"
+_NOTE = re.compile(
+    rf"【[^【】\u2029]{{0,2000}}+】|[(（](?:{_ROUND}|[(（]{_ROUND}{{0,200}}+[)）]){{1,2000}}+[)）]"
+)
 _SMALL_TYPE = ("【臣】", "【妾】")
 # Tags such as <篇名>, and the \x that sets off a heading in the medical e-texts.
 _TAG = re.compile(r"<(?:/?[A-Za-z][^<>\r\n]{0,200}|篇名|目录|目錄)>|\\x")
@@ -19,32 +20,39 @@ _HEADING = re.compile(
 _FIELD = re.compile(r"(?<![^\r\n])(?:属性|内容)：")
 
 
-def read_plain(
-    layout: Layout, lines: str | None, judge: Judge | None
-) -> tuple[Array, Array] | None:
-    """Return the running text's codes and kinds if they were found and still hold."""
-    running, places = layout.running()
+def read_old_tags(layout: Layout) -> None:
+    if not ("<" in layout.source or "\\" in layout.source):
+        return
+    shown = layout.shown()
+    layout.hide(shown.in_source(spans_of(_TAG.finditer(shown.string))))
+    if "<篇名>" in shown.string:
+        fields = spans_of(_FIELD.finditer(shown.string))
+        layout.hide(shown.in_source(fields))
+        layout.widening += [shown.place_of(fields[1] - 1)] * 2
+        layout.heading_spans.append(shown.in_source(spans_of(_HEADING.finditer(shown.string))))
 
-    def in_source(spans: Array) -> Array:
-        return spans if places is None else np.stack([places[spans[0]], places[spans[1] - 1] + 1])
 
-    classified, changed = classify(running), False
-    if lines != "paragraphs":
-        wraps = find_wraps(*classified, judge, certain=lines == "wrapped")
-        layout.hide(in_source(at(wraps)))
-        changed = bool(len(wraps))
-    if "<" in running or "\\x" in running:
-        layout.hide(in_source(spans_of(_TAG.finditer(running))))
-        if "<篇名>" in running:
-            layout.hide(in_source(spans_of(_FIELD.finditer(running))))
-            layout.title_spans.append(in_source(spans_of(_HEADING.finditer(running))))
-        changed = True
-    if "【" in running:
-        found = list(_NOTE.finditer(running))
-        small = spans_of(note for note in found if note[0] in _SMALL_TYPE)
-        notes = spans_of(note for note in found if note[0] not in _SMALL_TYPE)
-        layout.hide(in_source(at(np.concatenate([small[0], small[1] - 1, notes[0]]))))
-        layout.stand_in(in_source(at(notes[1] - 1)), PARAGRAPH)
-        layout.set_apart(in_source(notes))
-        changed = True
-    return None if changed else classified
+def read_notes(layout: Layout) -> None:
+    """Set apart what is in 【】 or in round brackets, unless it is a character or a whole line."""
+    shown = layout.shown()
+    string, kinds = shown.string, shown.kinds
+    if not any(opener in string for opener in "【（("):
+        return
+    found = [note for note in _NOTE.finditer(string) if not _is_whole_line(note)]
+    spans = spans_of(found)
+    characters = np.flatnonzero(kinds == CHARACTER)
+    is_note = ~np.isin(kinds[spans[0]], (CHARACTER, TAIL))
+    is_note &= np.diff(np.searchsorted(characters, spans), axis=0)[0] > 0
+    is_note &= ~within(shown.place_of(spans[0]), layout.note_spans)
+    is_small = np.array([note[0] in _SMALL_TYPE for note in found], bool)
+    brackets = np.append(spans[0, is_note], spans[1, is_note] - 1)
+    layout.hide(shown.in_source(at(brackets)))
+    layout.widening.append(shown.place_of(brackets))
+    layout.set_apart(merged(shown.in_source(spans[:, is_note & ~is_small])))
+
+
+def _is_whole_line(note: re.Match[str]) -> bool:
+    string, (start, end) = note.string, note.span()
+    before, after = string[max(start - 8, 0) : start], string[end : end + 8]
+    edges = before.rstrip(" \u3000\ufeff")[-1:] + after.lstrip(" \u3000")[:1]
+    return string[start] != "【" and not edges.strip()

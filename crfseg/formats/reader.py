@@ -1,23 +1,39 @@
 """From a source in any format to a Text."""
 
-from ..text.characters import classify
-from ..text.text import Text, locate
+from ..text.quotations import with_breaks_around_speech
+from ..text.text import Text
 from .catalogue import Format, Reading
+from .cues import Judge, join_lines, own_marks, with_cues
+from .headings import with_headings
 from .layout import Layout
-from .plain import read_plain
-from .titles import seal_titles
-from .wrapping import Judge
+from .plain import read_notes, read_old_tags
 
 
-def read_text(
-    source: str, kind: Format, reading: Reading, judge: Judge | None = None, *, apart: bool = False
-) -> Text:
-    """The `judge` helps to tell wraps from verse. With `apart`, each line is a text of its own."""
-    layout, classified = Layout(source), None
+def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
+    """Say what in a source is markup, a note or a heading. No model has a part in that."""
+    layout = Layout(source)
     if read := kind.function("read"):
         read(layout, reading)
     if kind.holds_plain:
-        classified = read_plain(layout, "paragraphs" if apart else reading.lines, judge)
-    running, places = layout.running()
-    text = layout.place(locate(running, *(classified or classify(running))), places)
-    return seal_titles(text, layout.title_spans, in_context=not apart)
+        read_old_tags(layout)
+    if kind.has_brackets:
+        read_notes(layout)
+    return layout
+
+
+def settle(layout: Layout, lines: str | None, judge: Judge, *, apart: bool = False) -> Text:
+    """Weigh the cues of a page. With `apart`, each line is a text of its own."""
+    line_ends = None if apart else join_lines(layout, judge, lines)
+    text = layout.text(apart=apart)
+    text = text.with_gaps(with_cues(text, line_ends, judge))
+    if text.passages.gaps.opens.any():
+        text = text.with_gaps(with_breaks_around_speech(text.passages))
+    return text.with_gaps(with_headings(text, layout.heading_spans, line_ends and line_ends.lines))
+
+
+def read_edition(source: str, kind: Format, reading: Reading) -> Text:
+    """Read a punctuated source for its marks, which also show where its lines are wrapped."""
+    layout = read_layout(source, kind, reading)
+    if reading.lines != "paragraphs":
+        join_lines(layout, own_marks, reading.lines)
+    return layout.text()

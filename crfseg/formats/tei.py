@@ -70,7 +70,7 @@ def read_tei(layout: Layout, _reading: Reading) -> None:
     layout.stand_in(spans["glyph"], _glyphs(layout, spans["glyph"]))
     layout.hide(spans["skipped"])
     layout.set_apart(spans["note"])
-    layout.title_spans.append(spans["title"])
+    layout.heading_spans.append(spans["title"])
 
 
 def declare_utf8(document: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..plumbing.arrays import to_codes, to_string
-from ..plumbing.files import PathLike
+from ..plumbing.files import PathLike, read_only_database
 from ..text.characters import CHARACTER, classify
 from ..text.lexicon import fold
 from .encoding import decode
@@ -74,7 +74,7 @@ def _read_table(path: Path, dynasty: str | None) -> Iterator[Entry]:
 def _read_cbdb(path: Path, dynasty: str | None) -> Iterator[Entry]:
     if dynasty is None:
         raise InputError("CBDB's words depend on the period: name one, as in --dynasty tang")
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+    with closing(read_only_database(path)) as database:
         periods = database.execute(
             "SELECT c_dy, c_dynasty, c_dynasty_chn, c_start, c_end FROM DYNASTIES"
         ).fetchall()

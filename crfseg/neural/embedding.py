@@ -1,7 +1,7 @@
 """Embedding tables: look-ups, their sparse gradients, and their compact stored form."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,6 +60,22 @@ class Quantised(NamedTuple):
 
     def expand(self) -> Array:
         return self.take(np.arange(len(self.pairs)), 0)
+
+
+def compact(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Return the parameters with the n-gram tables, which are most of their size, quantised."""
+    return {
+        name: Quantised.of(v) if name.endswith("grams") and not isinstance(v, Quantised) else v
+        for name, v in parameters.items()
+    }
+
+
+def restore_tables(saved: dict[str, Any]) -> dict[str, Any]:
+    """A model file gives a quantised table back as a list, and a bundled one has half precision."""
+    return {
+        name: Quantised(*v) if isinstance(v, list) else v.astype(np.float32, copy=False)
+        for name, v in saved.items()
+    }
 
 
 def embed(

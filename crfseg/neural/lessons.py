@@ -47,7 +47,7 @@ class BreakLesson:
     def gradients(
         self, network: Network, at: Array, rng: np.random.Generator
     ) -> tuple[float, Gradients]:
-        if not self._encoded.stream.inside[at].any():
+        if not (inside := self._encoded.stream.inside[at]).any():
             return 0.0, {}
         inputs = self._encoded.inputs(at)
         hide_some(inputs, self._schedule, rng)
@@ -56,7 +56,9 @@ class BreakLesson:
             inputs = inputs._replace(habits=rows * (rng.random(len(rows)) < _SHARE_WITH_HABITS))
         scores, backward = network(inputs, rng=rng, dropout_rate=self._schedule.dropout)
         d_scores = {head: np.zeros_like(values) for head, values in scores.items()}
-        loss, d_transitions = self._label_loss(network, at, scores, d_scores)
+        loss, d_scores["labels"], d_transitions = chain_loss(
+            scores["labels"], transitions_of(network), self._labels[at], inside
+        )
         loss += self._mark_loss(at, scores, d_scores)
         gradients = backward(d_scores)
         if "transitions" in network.parameters:
@@ -67,17 +69,6 @@ class BreakLesson:
         model, chunks = replace(self._model, parameters=parameters), held_out.passages.bare().chunks
         breaks = [model.predict(chunk).probabilities >= 0.5 for chunk in chunks(1 << 18)]
         return Score.compare(held_out, np.concatenate(breaks)).f1
-
-    def _label_loss(
-        self, network: Network, at: Array, scores: Scores, d_scores: Scores
-    ) -> tuple[float, Array]:
-        inside = self._encoded.stream.inside[at]
-        rows, steps = np.nonzero(inside.T)
-        starts = (steps == 0) | ~inside[steps - 1, rows]
-        lattice = Lattice(scores["labels"][steps, rows], transitions_of(network), starts)
-        loss, d_labels, d_transitions = lattice.loss(self._labels[at[steps, rows]])
-        d_scores["labels"][steps, rows] = d_labels
-        return loss, d_transitions
 
     def _mark_loss(self, at: Array, scores: Scores, d_scores: Scores) -> float:
         steps, rows = np.nonzero(self._marks[at])
@@ -90,6 +81,17 @@ class BreakLesson:
                 d_scores[head].reshape(shape)[picked] = weight * d_marks
                 total += weight * loss
         return total
+
+
+def chain_loss(
+    scores: Array, transitions: Array, labels: Array, taught: Array
+) -> tuple[float, Array, Array]:
+    """As `Lattice.loss` on (steps, rows), where each run of `taught` positions is a sequence."""
+    rows, steps = np.nonzero(taught.T)
+    starts, d_scores = (steps == 0) | ~taught[steps - 1, rows], np.zeros_like(scores)
+    lattice = Lattice(scores[steps, rows], transitions, starts)
+    loss, d_scores[steps, rows], d_transitions = lattice.loss(labels[steps, rows])
+    return loss, d_scores, d_transitions
 
 
 def _contexts(passages: Passages) -> Array:

@@ -7,11 +7,12 @@ from typing import ClassVar
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..tagging.backend import Prediction, break_probabilities, forbid_open_endings
+from ..tagging.backend import Prediction, break_probabilities, rule_out_marks
 from ..tagging.modelfile import State
 from ..text.characters import STOP
 from ..text.passages import Passages
-from .embedding import Quantised
+from .agreement import agreeing_marks
+from .embedding import restore_tables
 from .network import Network, Parameters
 from .packing import score_passages
 from .vocabulary import Vocabulary
@@ -36,20 +37,14 @@ class NeuralModel:
             if not self.typed:
                 return np.full(len(breaks), STOP)
             mark_scores = scores["marks"][breaks]
-            forbid_open_endings(mark_scores, breaks, passages)
-            return mark_scores.argmax(axis=1) + 1
+            firsts = rule_out_marks(mark_scores, breaks, passages)
+            if "marks_in_context" not in scores:
+                return mark_scores.argmax(axis=1) + 1
+            return agreeing_marks(mark_scores, scores["marks_in_context"][breaks], firsts)
 
         transitions = transitions_of(self.network)
         probabilities = break_probabilities(scores["labels"], transitions, passages)
         return Prediction(probabilities, choose_marks)
-
-    def quantised(self) -> "NeuralModel":
-        """Return the model with its n-gram tables, which are most of its size, in compact form."""
-        parameters = {
-            name: Quantised.of(values) if name.endswith("grams") else values
-            for name, values in self.parameters.items()
-        }
-        return NeuralModel(self.vocabulary, parameters, self.labels, self.typed)
 
     def state(self) -> State:
         return {
@@ -61,10 +56,7 @@ class NeuralModel:
 
     @staticmethod
     def from_state(state: State) -> "NeuralModel":
-        parameters = {
-            name: Quantised(*values) if isinstance(values, list) else values
-            for name, values in state["parameters"].items()
-        }
+        parameters = restore_tables(state["parameters"])
         vocabulary = Vocabulary.from_state(state["vocabulary"])
         return NeuralModel(vocabulary, parameters, state["labels"], state["typed"])
 

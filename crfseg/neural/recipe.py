@@ -15,7 +15,7 @@ from ..tagging.modelfile import State
 from ..tagging.stream import Stream
 from ..text.characters import MARKS
 from .agreement import CONTEXTS
-from .embedding import Quantised
+from .embedding import Quantised, compact
 from .lessons import BreakLesson
 from .model import NeuralModel
 from .network import initial_parameters
@@ -78,12 +78,12 @@ class BiLSTMCRF:
         model, lesson = self.begin(corpus, run.seed)
         parameters = Trainer(model.parameters, lesson, corpus, self.schedule, run).train()
         parameters.pop("habits", None)
-        return replace(model, parameters=parameters).quantised()
+        return replace(model, parameters=compact(parameters))
 
     def begin(self, corpus: Corpus, seed: int) -> tuple[NeuralModel, BreakLesson]:
         """Return the untrained network, and what it is to learn."""
         architecture, vectors = self._architecture(), self.embeddings
-        statistics = self.statistics and self.statistics.fit(corpus)
+        statistics = (self.statistics.fit(corpus),) if self.statistics else ()
         stream = Stream(corpus.passages, MARGIN)
         vocabulary = Vocabulary.count(stream, architecture, statistics)
         if vectors:
@@ -160,7 +160,7 @@ class Adaptation:
         encoded = model.vocabulary.encode(corpus.passages)
         lesson = BreakLesson(model, corpus, encoded, self.schedule, run.seed)
         parameters = Trainer(parameters, lesson, corpus, self.schedule, run).train()
-        return replace(model, parameters=parameters).quantised()
+        return replace(model, parameters=compact(parameters))
 
     def settings(self) -> State:
         return {

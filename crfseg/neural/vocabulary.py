@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..corpora.corpus import Corpus
-from ..features.base import Column
+from ..features.base import Column, Features
 from ..features.bins import bin_measures
 from ..features.statistics import BreakStatistics
 from ..plumbing.arrays import Array
@@ -30,11 +30,11 @@ class Vocabulary:
     ngrams: tuple[Index, ...]  # bigrams, then trigrams
     radicals: bool
     folding: int
-    statistics: BreakStatistics | None = None
+    statistics: tuple[BreakStatistics, ...] = ()
 
     @staticmethod
     def count(
-        stream: Stream, architecture: Architecture, statistics: BreakStatistics | None = None
+        stream: Stream, architecture: Architecture, statistics: tuple[BreakStatistics, ...] = ()
     ) -> "Vocabulary":
         """Characters seen once stay unknown, which teaches the network what to do with such."""
         counts = architecture.ngram_counts[: len(architecture.ngram_sizes)]
@@ -65,21 +65,21 @@ class Vocabulary:
     def encode(self, passages: Passages) -> "Encoded":
         """Lay out text that the statistics were not counted on."""
         stream = Stream(passages, MARGIN, self.folding)
-        return Encoded(self, stream, self.statistics.columns(stream) if self.statistics else ())
+        return Encoded(self, stream, Features(self.statistics).columns(stream))
 
     def encode_counted(self, stream: Stream, corpus: Corpus) -> "Encoded":
         """Lay out the corpus that they were counted on."""
-        columns = self.statistics.training_columns(stream, corpus) if self.statistics else ()
-        return Encoded(self, stream, columns)
+        return Encoded(self, stream, Features(self.statistics).training_columns(stream, corpus))
 
     def state(self) -> State:
-        counted = self.statistics
         return {
             "characters": self.characters.keys,
             "ngrams": [index.keys for index in self.ngrams],
             "radicals": self.radicals,
             "folding": self.folding,
-            "statistics": counted and {"settings": counted.settings(), "tables": counted.tables()},
+            "statistics": [
+                {"settings": s.settings(), "tables": s.tables()} for s in self.statistics
+            ],
         }
 
     @staticmethod
@@ -89,7 +89,7 @@ class Vocabulary:
             tuple(map(Index, state["ngrams"])),
             state["radicals"],
             state["folding"],
-            state["statistics"] and BreakStatistics().restore(**state["statistics"]),
+            tuple(BreakStatistics().restore(**saved) for saved in state["statistics"]),
         )
 
 
@@ -98,7 +98,8 @@ class Encoded:
 
     def __init__(self, vocabulary: Vocabulary, stream: Stream, columns: Iterable[Column]) -> None:
         self.vocabulary, self.stream, self._columns = vocabulary, stream, list(columns)
-        evidence = vocabulary.statistics.evidence if vocabulary.statistics else (1,)
+        self.given: dict[str, Array] = {}  # for further tables, the row at each position
+        evidence = vocabulary.statistics[0].evidence if vocabulary.statistics else (1,)
         self._measures = bin_measures(evidence)
         self.measure_count = len(self._columns) * self._measures.shape[1]
 
@@ -110,6 +111,7 @@ class Encoded:
         for length, index in enumerate(self.vocabulary.ngrams, 2):
             # A bigram straddles the gap after its character; a trigram is centred on it.
             ids[f"{length}-grams"] = index.find(ngrams_at(folded, at + 2 - length, length))
+        ids |= {name: rows.take(at) for name, rows in self.given.items()}
         bins = np.empty((*at.shape, len(self._columns)), np.uint8)
         for number, column in enumerate(self._columns):
             bins[..., number] = column.values.take(at + column.offsets[0], mode="clip")

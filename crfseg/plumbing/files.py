@@ -1,31 +1,45 @@
 """Writing files so that nothing is lost, and where crfseg keeps its own."""
 
 import os
+import re
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, BinaryIO
 
 from ..errors import InputError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 PathLike = str | os.PathLike[str]
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` when the block ends without an error."""
-    path = Path(path)
+def replacing(path: PathLike, *, repeatable: bool = False) -> Iterator[BinaryIO]:
+    """Open a file that takes the place and mode of `path` when the block ends without an error.
+
+    It reaches the disk first, unless it replaces nothing and is `repeatable`: quick to make again.
+    """
+    path, mode = Path(path), None
     if os.path.lexists(path):
         if path.exists() and not path.is_file():  # a device or pipe must not be renamed over
             with path.open("wb") as file:
                 yield file
             return
         path = Path(os.path.realpath(path))  # write through a link
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
     # The name is fixed, so that a rerun clears away what a killed run left.
     partial = path.with_name(f".{path.name[:60]}.partial")
     try:
         with partial.open("wb") as file:
+            if mode is not None:
+                partial.chmod(mode)
             yield file
+            if mode is not None or not repeatable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     except BaseException as error:
         partial.unlink(missing_ok=True)
@@ -59,6 +73,17 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror[0].lower() + error.strerror[1:]
     return str(error)
+
+
+def read_only_database(path: Path) -> "sqlite3.Connection":
+    import sqlite3
+
+    return sqlite3.connect(database_address(path.resolve()), uri=True)
+
+
+def database_address(path: PurePath) -> str:
+    """SQLite takes no host in an address, so the server of a network share goes into its path."""
+    return f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode=ro"
 
 
 def cache_folder() -> Path:

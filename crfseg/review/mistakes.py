@@ -24,8 +24,10 @@ def report_errors(
 ) -> Score:
     """Score a model, and save a page of its errors, confusions and precision-recall curve."""
     require_replaceable(output, [])
-    marks, chances = load(model).predict(corpus, **options)
-    gold, scored, score = corpus.passages.marks, scored_gaps(corpus), Score.compare(corpus, marks)
+    segmenter, corpus = load(model), corpus.punctuated()
+    marks, chances = segmenter.predict(corpus, **options)
+    score = segmenter.score(corpus, marks, options.get("marks"))
+    gold, scored = corpus.passages.marks, scored_gaps(corpus)
     false = np.flatnonzero(scored & (marks > 0) & (gold == 0))
     missed = np.flatnonzero(scored & (marks == 0) & (gold > 0))
     figures = {

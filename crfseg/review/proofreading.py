@@ -11,6 +11,7 @@ import numpy as np
 
 from ..api import ModelLike, load
 from ..errors import InputError
+from ..formats.cues import own_marks
 from ..formats.folders import read_bytes
 from ..options import Options
 from ..plumbing.files import PathLike
@@ -18,6 +19,7 @@ from ..segmenter import Segmenter
 from ..sources import Source
 from ..text.characters import COMMA, MARKS, STOP
 from ..text.lexicon import fold
+from ..text.placing import mark_slots, place
 from .pages import asset, require_replaceable, save_page
 
 MOST_CHARACTERS = 2_000_000
@@ -31,7 +33,7 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     path, settings, segmenter = Path(path), Options(**options), load(model)
     require_replaceable(output, [path])
     try:
-        text, kind = Source(read_bytes(path), path.name).read(settings, None)
+        text, kind = Source(read_bytes(path), path.name).read(settings, own_marks)
         if not 0 < text.passages.size <= MOST_CHARACTERS:
             raise InputError(f"a page needs from 1 to {MOST_CHARACTERS:,} Chinese characters")
     except InputError as error:
@@ -57,10 +59,17 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
 
 def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[str, Any]:
     """Offsets count code points. Each list has an entry for each gap."""
-    eager_options = replace(options, threshold=_LOW_THRESHOLD, precision=None)
-    result, eager = (segmenter.segment_source(source, o) for o in (options, eager_options))
-    text = result.parsed
-    usual = COMMA if options.marks == "typed" else STOP
+    result = segmenter.segment_source(source, options)
+    text, usual = result.parsed, STOP if options.marks == "breaks" else COMMA
+    if options.marks == "full":
+        # The page chooses marks only, so the signs become a part of its source.
+        edits = place(text, result.marks, result.pairs, options.quotes)
+        source = Source(edits.take(edits.gaps < 0).applied(text.source), source.name)
+        options = replace(options, marks="typed", quotes=None)
+    eager = segmenter.segment_source(
+        source, replace(options, threshold=_LOW_THRESHOLD, precision=None)
+    )
+    text = eager.parsed
     proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
     # Rounding must not move a gap across the threshold: the page opens with what `punctuate` gives.
     threshold = math.ceil(round(segmenter.threshold(options) * _SCALE, 6))
@@ -81,13 +90,13 @@ def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[s
         "threshold": threshold,
         "source": text.source,
         "offsets": text.offsets.tolist(),
-        "slots": text.slots.tolist(),
+        "slots": mark_slots(text, result.marks).tolist(),
         "longMarks": {start: width for start, width in widths.items() if width > 1},
         "running": text.running
         and {
             "source": running.source,
             "offsets": running.offsets.tolist(),
-            "slots": running.slots.tolist(),
+            "slots": mark_slots(running, result.marks).tolist(),
         },
         "starts": passages.bounds[:-1].tolist(),
         "firstInNotes": int(passages.bounds[passages.count - text.notes]),

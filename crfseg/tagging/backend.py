@@ -9,7 +9,7 @@ import numpy as np
 
 from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array
-from ..text.characters import COMMA, LIST_COMMA, SEMICOLON
+from ..text.characters import COMMA, LIST_COMMA, SEMICOLON, STOP
 from ..text.passages import Passages
 from .chain import Lattice
 from .modelfile import State
@@ -60,6 +60,18 @@ def break_probabilities(scores: Array, transitions: Array, passages: Passages) -
     return Lattice(scores, transitions, passages.first_mask()).probability(-1)
 
 
-def forbid_open_endings(mark_scores: Array, breaks: Array, passages: Passages) -> None:
-    """In (breaks, marks) scores, rule out the marks on which no passage ends."""
-    mark_scores[np.searchsorted(breaks, passages.lasts)[:, None], CANNOT_CLOSE - 1] = -np.inf
+def rule_out_marks(mark_scores: Array, breaks: Array, passages: Passages) -> Array:
+    """In (breaks, marks) scores, leave only a mark that is there, and those that can end a passage.
+
+    Returns which breaks are the first of their passage.
+    """
+    lasts = np.searchsorted(breaks, passages.lasts)
+    mark_scores[lasts[:, None], CANNOT_CLOSE - 1] = -np.inf
+    given = passages.marks[breaks]
+    # A 。 is no guide: some editions write nothing else.
+    if len(known := np.flatnonzero((given > 0) & (given != STOP))):
+        mark_scores[known] = -np.inf
+        mark_scores[known, given[known] - 1] = 0
+    firsts = np.zeros(len(breaks), bool)
+    firsts[0] = firsts[lasts[:-1] + 1] = True
+    return firsts

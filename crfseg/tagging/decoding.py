@@ -1,23 +1,18 @@
-"""From a model's predictions to marks: which gaps are open, and what goes into them."""
+"""From a model's predictions and the layout's evidence to marks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..plumbing.arrays import Array, group, spread, to_bounds
-from ..text.characters import LACUNA, STOP
-from ..text.gaps import SEALED
+from ..text.characters import STOP
+from ..text.evidence import weighed
+from ..text.gaps import SEALED, layout_chances
 from ..text.passages import Passages, Windows
+from ..text.quotations import fit_marks_to_quotes
 from .backend import Prediction
 
-# A passage is punctuated if it has at most 10 characters a mark, plus 8, and either its closing
-# mark or many others.
-CHARACTERS_PER_MARK, ALLOWANCE, MANY_MARKS = 10, 8, 8
-# With no mark but the closing one, it must be shorter than that.
-LONGEST_LONE_CLAUSE = 12
-# Even in a punctuated passage, a longer run than this without a mark is open.
-LONGEST_CLAUSE = 35
 # A model gets this many characters at a time, which bounds memory and suits the cache.
 CHUNK, CHUNK_OVERLAP = 1 << 17, 256
 
@@ -29,87 +24,83 @@ class Decoder:
     typed: bool  # whether to choose marks, or write 。 everywhere
     advance: Callable[[int], None]  # told how many more characters are done
 
-    def punctuate(self, passages: Passages) -> tuple[Array, Array]:
-        """Return the marks, old and new, and the probability of a break, for every gap.
+    def punctuate(
+        self, passages: Passages, open_gaps: Callable[[Array], Array] | None = None
+    ) -> tuple[Array, Array, Array]:
+        """Return for every gap its mark, old or new, its probability, and whether it was open.
 
-        Whatever still looks unpunctuated afterwards is decoded again until it gains nothing. A
-        second run would do just that, so it finds nothing to change.
+        `open_gaps` goes from the probabilities of the missing marks to the gaps that are to get
+        them. What is missing is judged with the old marks hidden, so that it is the same in a
+        second run, which then finds nothing to add.
         """
-        marks, probabilities = self._mark(passages)
-        at, known = _unsettled(passages, marks)
-        while known.size:
-            more, chances = self._mark(known)
-            new = more != known.marks
-            marks[at[new]], probabilities[at[new]] = more[new], chances[new]
-            within, known = _unsettled(known, more)
-            at = at[within]
-        return marks, probabilities
+        old = passages.marks
+        has_old = old.any()
+        marks, chances = self._decode(passages.with_marks(np.zeros_like(old)))
+        if self.typed:
+            fit_marks_to_quotes(marks, passages)
+        if not has_old:
+            return marks, chances, np.ones(passages.size, bool)
+        wanted = (marks > 0) & (old == 0)
+        is_open = open_gaps(chances * wanted) if open_gaps else np.ones(passages.size, bool)
+        wanted &= is_open
+        marked = np.repeat(np.maximum.reduceat(old, passages.bounds[:-1]) > 0, passages.lengths)
+        marks = np.where(marked | ~wanted, old, marks)
+        self._fill(passages, marks, chances, wanted & marked)
+        chances[~is_open], chances[old > 0] = 0, 1
+        return marks, chances, is_open
 
     def retype(self, passages: Passages) -> Array:
         """Return the marks with each 。 chosen afresh. No break is added or lost."""
-        marks, gaps = passages.marks.copy(), passages.gaps.sealing(np.arange(passages.size))
-        closed = replace(passages, gaps=gaps)
-        for at, _, chosen in self._decode(closed, passages.bounds[:-1], passages.bounds[1:]):
-            stops = marks[at] == STOP
-            marks[at[stops]] = chosen[stops]
-        return marks
+        closed = replace(passages, gaps=passages.gaps.sealing(np.arange(passages.size)))
+        chosen = replace(self, advance=lambda _: None)._decode(closed)[0]
+        return np.where(passages.marks == STOP, chosen, passages.marks)
 
-    def _mark(self, passages: Passages) -> tuple[Array, Array]:
-        marks, probabilities = passages.marks.copy(), (passages.marks > 0).astype(np.float32)
-        for at, chances, chosen in self._decode(passages, *open_spans(passages)):
-            probabilities[at] = chances
-            breaks = np.flatnonzero(chosen > 0)
-            new = breaks[(marks[at[breaks]] == 0) & (passages.gaps.layout[at[breaks]] != SEALED)]
-            marks[at[new]] = chosen[new]
-        return marks, probabilities
+    def _fill(self, passages: Passages, marks: Array, chances: Array, wanted: Array) -> None:
+        """Add the `wanted` marks that are still likely beside the others, until none is left."""
+        quiet, bounds = replace(self, advance=lambda _: None), passages.bounds
+        going = np.logical_or.reduceat(wanted, bounds[:-1])
+        while going.any():
+            at = spread(bounds[:-1][going], bounds[1:][going])
+            known = passages.with_marks(marks).take(going)
+            more, bound_chances = quiet._decode(known)
+            if self.typed:
+                fit_marks_to_quotes(more, known)
+            new, still_open = wanted[at] & (more > 0), known.marks == 0
+            marks[at[new]], wanted[at[new]] = more[new], False
+            # A gap that gets no mark must not be reported as above the threshold.
+            lowest = np.minimum(bound_chances, chances[at])
+            shown = np.where(new | (bound_chances < self.threshold), bound_chances, lowest)
+            chances[at[still_open]] = shown[still_open]
+            gained, left = (np.logical_or.reduceat(f, known.bounds[:-1]) for f in (new, wanted[at]))
+            going[going] = gained & left
 
-    def _decode(
-        self, passages: Passages, starts: Array, ends: Array
-    ) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield gaps, their probabilities and their marks, a chunk at a time."""
-        windows = Windows.cut(starts, ends, CHUNK, CHUNK_OVERLAP)
+    def _decode(self, passages: Passages) -> tuple[Array, Array]:
+        """Return the mark that each gap would get, and its probability."""
+        marks = np.zeros(passages.size, np.uint8)
+        probabilities = np.empty(passages.size, np.float32)
+        windows = Windows.cut(passages.bounds[:-1], passages.bounds[1:], CHUNK, CHUNK_OVERLAP)
         for first, last in group(to_bounds(windows.ends - windows.starts), CHUNK):
             part = windows.take(slice(first, last))
-            at, bounds = spread(part.starts, part.ends), to_bounds(part.ends - part.starts)
-            chunk = Passages(passages.codes.take(at), passages.gaps.take(at), bounds)
-            prediction, certain = self.predict(chunk), chunk.break_mask()
-            chances = prediction.probabilities * ~chunk.gaps.sealed
-            chances[certain] = 1
-            breaks = np.flatnonzero(chances >= self.threshold)
-            chosen = np.zeros(chunk.size, np.uint8)
-            chosen[breaks] = prediction.choose_marks(breaks) if self.typed else STOP
+            bounds, cores = to_bounds(part.ends - part.starts), slice(part[3][0], part[4][-1])
+            at: Array | slice = cores
             core: Array | slice = slice(None)
-            if (part.core_ends - part.core_starts).sum() < chunk.size:
-                shifts = bounds[:-1] - part.starts
+            if bounds[-1] > cores.stop - cores.start:
+                at, shifts = spread(part.starts, part.ends), bounds[:-1] - part.starts
                 core = spread(part.core_starts + shifts, part.core_ends + shifts)
-            self.advance(int((part.core_ends - part.core_starts).sum()))
-            yield at[core], chances[core], chosen[core]
+            chunk = Passages(passages.codes[at], passages.gaps.take(at), bounds)
+            marks[cores], probabilities[cores] = (v[core] for v in self._decode_chunk(chunk))
+            self.advance(int(cores.stop - cores.start))
+        return marks, probabilities
 
-
-def _unsettled(passages: Passages, marks: Array) -> tuple[Array, Passages]:
-    """Return the gaps of the passages that gained marks and still want more, and those passages."""
-    marked, bounds = passages.with_marks(marks), passages.bounds
-    wanting = np.zeros(passages.count, bool)
-    wanting[np.searchsorted(bounds, open_spans(marked)[0], side="right") - 1] = True
-    if wanting.any():
-        wanting &= np.logical_or.reduceat(marks != passages.marks, bounds[:-1])
-    return spread(bounds[:-1][wanting], bounds[1:][wanting]), marked.take(wanting)
-
-
-def open_spans(passages: Passages) -> tuple[Array, Array]:
-    """Return the ranges that want marks: unpunctuated passages, and bare runs in the others."""
-    bounds, lasts, sealed = passages.bounds, passages.lasts, passages.gaps.sealed
-    ends = np.flatnonzero(passages.break_mask()) + 1
-    clauses = np.diff(np.searchsorted(ends, bounds, side="right"))
-    lacunae = np.diff(np.searchsorted(np.flatnonzero(passages.codes == LACUNA), bounds))
-    is_dense = passages.lengths - lacunae <= np.where(
-        clauses > 1, CHARACTERS_PER_MARK * clauses + ALLOWANCE, LONGEST_LONE_CLAUSE
-    )
-    # A title takes no closing mark, so only a mark inside it can show that it is done.
-    is_closed = (passages.marks[lasts] > 0) | (sealed[lasts] & (clauses > 1))
-    done = is_dense & (is_closed | (clauses > MANY_MARKS))
-    lengths = np.diff(ends, prepend=0)
-    is_bare = (lengths > LONGEST_CLAUSE) | ((passages.marks[ends - 1] == 0) & ~sealed[ends - 1])
-    runs = np.flatnonzero(is_bare & np.repeat(done, clauses))
-    starts = np.concatenate([bounds[:-1][~done], ends[runs] - lengths[runs]])
-    return starts, np.concatenate([bounds[1:][~done], ends[runs]])
+    def _decode_chunk(self, chunk: Passages) -> tuple[Array, Array]:
+        prediction, ends = self.predict(chunk), chunk.break_mask()
+        chances, at = prediction.probabilities, np.flatnonzero(chunk.gaps.layout)
+        chances[ends] = 1
+        if len(at := at[chunk.marks[at] == 0]):
+            layout = chunk.gaps.layout[at]
+            said = layout_chances(layout)
+            chances[at] = np.where(ends[at], said, weighed(chances[at], said)) * (layout != SEALED)
+        is_break = chances >= self.threshold
+        breaks, chosen = np.flatnonzero(is_break | ends), np.zeros(chunk.size, np.uint8)
+        chosen[breaks] = prediction.choose_marks(breaks) if self.typed else STOP
+        return chosen * is_break, chances

@@ -7,6 +7,8 @@ and the zip's checksums catch damage.
 import hashlib
 import io
 import json
+import mmap
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -22,6 +24,8 @@ from ..plumbing.files import PathLike, replacing, require_output
 FORMAT_VERSION = 2
 State = dict[str, Any]
 _ARRAY = "$array"
+_ENTRY = struct.Struct("<26xHH")  # a zip entry's header ends in the lengths of what follows it
+_PADDING_FIELD, _ALIGNMENT, _LONGEST_HEADER = 0xD935, 64, 4096
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
     *(ValueError, LookupError, TypeError, AttributeError),
@@ -31,8 +35,15 @@ T = TypeVar("T")
 
 
 def write(path: PathLike, kind: str, state: State) -> None:
-    with replacing(path) as file:
-        np.savez(file, **_to_arrays(kind, state))
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in _to_arrays(kind, state).items():
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            # An extra field of padding aligns the array, so that it can be used where it lies.
+            start = file.tell() if file.seekable() else 0
+            padding = -(start + _ENTRY.size + len(entry.filename.encode()) + 4) % _ALIGNMENT
+            entry.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
+            with archive.open(entry, "w") as member:
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 
 def digest(state: State) -> str:
@@ -45,17 +56,21 @@ def read(
     kind: str,
     build: Callable[[State], T],
     upgrades: Mapping[int, Callable[[State], State]] | None = None,
+    *,
+    mapped: bool = False,
 ) -> T:
     """Return what `build` makes of the saved state. Its arrays are read-only.
 
     `upgrades` takes the state of each earlier format to that of the next, where they differ.
+    A `mapped` file is paged in as it is used, and its checksums are not tested.
     """
     with Path(path).open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else None
 
             def restore(node: dict[str, Any]) -> Any:
-                return _read_array(archive, node[_ARRAY]) if _ARRAY in node else node
+                return _read_array(archive, node[_ARRAY], mapping) if _ARRAY in node else node
 
             manifest = _read_array(archive, "manifest").tobytes()
             _check_header(path, kind, json.loads(manifest))
@@ -113,10 +128,16 @@ def _check_header(path: PathLike, kind: str, manifest: State) -> None:
         raise ModelError(f"{path} is a {manifest['kind']} file, not a {kind} file")
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
-    # Read whole, unlike np.load, so that the checksum is tested before a header is believed.
-    data = archive.read(f"{name}.npy")
-    header = io.BytesIO(data)
+def _read_array(archive: zipfile.ZipFile, name: str, mapping: mmap.mmap | None = None) -> Array:
+    entry = archive.getinfo(f"{name}.npy")
+    if mapping is None:
+        # Read whole, unlike np.load, so that the checksum is tested before a header is believed.
+        data = memoryview(archive.read(entry))
+    else:
+        start = entry.header_offset + _ENTRY.size
+        start += sum(_ENTRY.unpack_from(mapping, entry.header_offset))
+        data = memoryview(mapping)[start : start + entry.file_size]
+    header = io.BytesIO(data[:_LONGEST_HEADER])
     np.lib.format.read_magic(header)
     shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
     return np.frombuffer(data, dtype, offset=header.tell()).reshape(

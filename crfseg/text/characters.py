@@ -1,11 +1,13 @@
 """What each code point is to the text layer: a character, a mark, a closing bracket..."""
 
+import re
 from functools import cache
 
 import numpy as np
 import regex
 
 from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes, to_string
+from .clusters import HAN, LACUNAE, OPENERS, find_clusters
 
 MARKS = "，。、；：？！"
 # A gap holds NO_MARK, or one plus the index of its mark in MARKS.
@@ -13,7 +15,7 @@ NO_MARK, COMMA, STOP, LIST_COMMA, SEMICOLON, COLON, QUESTION, EXCLAMATION = rang
 SENTENCE_ENDS = (STOP, QUESTION, EXCLAMATION)
 MARK_CODES = to_codes("\0" + MARKS)
 # The signs that come in pairs: the opening ones, then the closing ones.
-QUOTE_SIGNS, TITLE_SIGNS = ("「『“‘", "」』”’"), ("《〈", "》〉")
+QUOTE_SIGNS, TITLE_SIGNS = ("「『“‘﹁﹃", "」』”’﹂﹄"), ("《〈︽︿", "》〉︾﹀")
 LACUNA = ord("□")
 # A noncharacter that a format reader puts for markup, such as </hi>, that a new mark should follow.
 CLINGING = "\ufdd0"
@@ -32,13 +34,15 @@ _UNSEEN = 0
 
 _MARK_FORMS = ["，,﹐︐", "。.．｡﹒︒", "、､﹑︑", "；;﹔︔", "：:﹕︓︰", "？?﹖︖", "！!﹗︕"]
 MARK_FORMS = "".join(_MARK_FORMS)
-_HAN = r"[[\p{sc=Han}\p{Co}□■〓○\U00020000-\U0003FFFD]--\p{P}]"
+SPACES = " \t\xa0\u3000"
+# Okurigana, Korean particles, 返り点, and the circled and raised numbers of notes.
+_GLOSSES = r"\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}ーｰﾞﾟ\u3190-\u319f①-⒇❶-➓㉑-㉟㊱-㊿¹²³⁰⁴-⁹"
 _PATTERNS = {
     WORD: r"[\p{L}\p{N}]",
-    CHARACTER: _HAN,
-    TAIL: r"[\p{Variation_Selector}\p{M}\u200d\ufdd0]",
+    CHARACTER: HAN,
+    TAIL: rf"[\p{{Variation_Selector}}\p{{M}}\u200d\ufdd0{_GLOSSES}]",
     CLOSER: r"[\p{Pe}\p{Pf}]",
-    PAUSE: "[…⋯—―·・‧•‼⁇⁈⁉]",
+    PAUSE: "[…⋯︙—―︱︲·・‧•‼⁇⁈⁉]",
     LINE_END: r"[\n\r\v\f\x85\u2028\u2029]",
     **{mark: f"[{forms}]" for mark, forms in enumerate(_MARK_FORMS, 1)},
 }
@@ -46,33 +50,36 @@ _PATTERNS = {
 _kinds = np.zeros(CODE_POINTS, np.uint8)
 _kinds[0x3400:0x4DC0] = _kinds[0x4E00:0xA000] = _kinds[0x20000:0x3FFFE] = CHARACTER
 
-LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
-_LONGEST_DESCRIPTION = 200
 _SHARED_WITH_OTHER_SCRIPTS = to_codes(",.;:?!．")
-_DESCRIPTION_OPENERS = "&■[(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
+_QUESTION_REACH, _STYLE_REACH = 8, 40
+_NOT_A_LETTER = re.compile(r"[\W\d]")
+_ASKING = re.compile("[何誰谁孰豈岂奚曷盍]|[乎哉耶邪歟欤與与也焉否不未無无麼么嗎吗呢矣]$")
+_ASCII_MARK = re.compile("[\u3400-\u9fff][,.;:!]")
 
 
 def classify(source: str) -> tuple[Array, Array]:
     """Return the code points of a text and the kind of each, both (len(source),).
 
-    A glyph description, or a note such as （阙） that stands for lost text, becomes one character,
-    given as a lacuna, and the rest of it a tail.
+    A glyph description, an emendation, or a note such as （阙） becomes the one character that it
+    is read as, or a lacuna, and the rest of it a tail.
     """
     codes = to_codes(source)
     kinds = _kinds.take(codes)
     if not kinds.all():
         _learn(codes[kinds == _UNSEEN])
         kinds = _kinds.take(codes)
+    special = np.flatnonzero(member_flags(f"{OPENERS}{LACUNAE[3:]}?").take(codes))
+    if len(special):
+        codes = codes.copy()
+        openers = special[member_flags(OPENERS).take(codes[special])]
+        codes[special[member_flags(LACUNAE[3:]).take(codes[special])]] = LACUNA
+        for start, end, character in find_clusters(source, openers.tolist()):
+            kinds[start:end] = TAIL
+            if character:
+                codes[start], kinds[start] = ord(character), CHARACTER
     _demote_foreign_marks(codes, kinds)
-    # Matching only where a description can begin is much quicker than a search.
-    openers, end = np.flatnonzero(member_flags(_DESCRIPTION_OPENERS).take(codes)).tolist(), 0
-    codes = codes.copy() if openers else codes
-    for start in openers:
-        if start >= end and (
-            found := _description().match(source, start, start + _LONGEST_DESCRIPTION)
-        ):
-            end = found.end()
-            codes[start], kinds[start], kinds[start + 1 : end] = LACUNA, CHARACTER, TAIL
+    if len(special) and "?" in source:
+        _find_lost_characters(source, codes, kinds)
     return codes, kinds
 
 
@@ -121,11 +128,16 @@ def _demote_foreign_marks(codes: Array, kinds: Array) -> None:
     kinds[at[after_word & before_word]] = OTHER
 
 
-@cache
-def _description() -> regex.Pattern[str]:
-    entity = r"&(?!(?:amp|lt|gt|quot|apos|nbsp);)[A-Za-z][A-Za-z0-9+_-]{1,24};"
-    part = rf"(?:[{_HAN}\u31c0-\u31e3？]\p{{Variation_Selector}}?|{entity}|(?&sequence))"
-    sequence = rf"(?P<sequence>[⿲⿳]{part}{{1,3}}+|[⿾⿿]{part}|[⿰⿱⿴-⿽㇯]{part}{{1,2}}+)"
-    siku = r"■〈[^〈〉\n]{1,40}〉"
-    formula = rf"\[(?=[^\]\n]{{0,40}}[*/@+\-])(?=[(?]*{_HAN})[{_HAN}*/@+\-()?]{{3,40}}\]"
-    return regex.compile(f"{sequence}|{entity}|{siku}|{formula}|{LACUNA_NOTE}", regex.V1)
+def _find_lost_characters(source: str, codes: Array, kinds: Array) -> None:
+    """A ? is what an encoder leaves of a character that it lacks, unless it can end a question."""
+    at = np.flatnonzero((codes == ord("?")) & (kinds == QUESTION))
+    for position in at.tolist():
+        before = _NOT_A_LETTER.sub("", source[max(position - 3 * _QUESTION_REACH, 0) : position])
+        near = source[max(position - _STYLE_REACH, 0) : position + _STYLE_REACH]
+        edges = kinds[max(position - 1, 0) : position + 2 : 1 + bool(position)]
+        asks = _ASKING.search(before[-_QUESTION_REACH:]) or _ASCII_MARK.search(near)
+        is_doubled = source[position + 1 : position + 2] in tuple("?，。、；：")
+        if is_doubled or edges[0] != CHARACTER or source[position - 1] == "?" or not asks:
+            is_beside_text = position and (edges[0] <= CLOSER or edges[-1] == CHARACTER)
+            if is_beside_text and not (asks and edges[0] in (TAIL, CLOSER)):
+                codes[position], kinds[position] = LACUNA, CHARACTER

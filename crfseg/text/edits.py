@@ -16,7 +16,7 @@ _REMOVABLE = MARK_FORMS + "&#;\\0123456789abcdefghijklmnopqrstuvwxyzABCDEFX"
 class Edits(NamedTuple):
     """Each writes one code point in place of source[start:end], which is mostly empty."""
 
-    gaps: Array  # (edits,) the gap that each belongs to
+    gaps: Array  # (edits,) the gap of a mark; for a sign, ~n where n is the number of its pair
     starts: Array
     ends: Array
     codes: Array
@@ -25,8 +25,10 @@ class Edits(NamedTuple):
         """Sort by place. Those at one place keep their order, as the three of ？」「 must."""
         if (self.starts[1:] >= self.starts[:-1]).all():
             return self
-        order = np.argsort(self.starts, kind="stable")
-        return Edits._make(values.take(order) for values in self)
+        return self.take(np.argsort(self.starts, kind="stable"))
+
+    def take(self, which: Array) -> "Edits":
+        return Edits._make(values[which] for values in self)
 
     def applied(self, source: str) -> str:
         """Return the source with the edits, which are in order. It is checked to lose no text."""

@@ -10,8 +10,10 @@ from ..plumbing.arrays import Array
 # Signs come in pairs, of two kinds. A byte counts both: each kind has four bits, from this one on.
 QUOTES, TITLES = 0, 4
 MOST_SIGNS = 15
-# What the layout says of a gap.
-FREE, SEALED = range(2)
+# What the layout says of a gap: nothing, that it takes no new mark, or a probability between these.
+# At a passage's end that is the probability of a mark; elsewhere, that the layout means a break.
+FREE, SEALED = 0, 255
+_STEPS_PER_LOG_ODDS = 16
 
 
 class Gaps(NamedTuple):
@@ -46,6 +48,15 @@ class Gaps(NamedTuple):
         layout = self.layout.copy()
         layout[at] = SEALED
         return self._replace(layout=layout)
+
+
+def to_layout(chances: Array) -> Array:
+    clipped = np.clip(chances, 4e-4, 1 - 4e-4)
+    return np.round(np.log(clipped / (1 - clipped)) * _STEPS_PER_LOG_ODDS + 128).astype(np.uint8)
+
+
+def layout_chances(layout: Array) -> Array:
+    return 1 / (1 + np.exp((128.0 - layout) / _STEPS_PER_LOG_ODDS))
 
 
 def sign_counts(signs: Array, kind: int) -> Array:

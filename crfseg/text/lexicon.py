@@ -1,14 +1,12 @@
 """The bundled character tables, as look-ups on arrays of code points."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-import crfseg_lexicons
-
 from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes
 from .characters import LACUNA
+from .tables import read_table
 
 # Folded characters fit in this many bits, so a trigram fits in one integer.
 FOLDED_BITS = 18
@@ -17,16 +15,6 @@ RADICAL_COUNT = 214
 # trained with, so a released table never changes: more forms go into a further one.
 FOLDING_TABLES = ("folding", "variants")
 FOLDING = len(FOLDING_TABLES)
-
-
-def table_path(name: str) -> Path:
-    return Path(crfseg_lexicons.__file__).with_name(f"{name}.tsv")
-
-
-def read_table(name: str) -> list[list[str]]:
-    """Return the rows of a bundled table, without its header."""
-    lines = table_path(name).read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines[1:]]
 
 
 def fold(codes: Array, folding: int = FOLDING) -> Array:

@@ -1,15 +1,17 @@
 """The result of punctuating one text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from itertools import takewhile
 
 import numpy as np
 
 from ..plumbing.arrays import Array, to_string
 from .characters import CLINGING, SENTENCE_ENDS
+from .edits import Edits
+from .pairs import Pairs
+from .placing import mark_slots, place
 from .text import Text
 
 _MOST_SHOWN = 5000
@@ -20,12 +22,16 @@ class Segmentation:
     """`marks` and `probabilities` have one entry for the gap after each character.
 
     A mark is 0 for none, or one plus its index in `crfseg.MARKS`. A gap that already had a mark, or
-    ends a passage, has probability 1; the other gaps of a passage that was left alone have 0.
+    surely ends a paragraph, has probability 1. Those of headings, and the other gaps of a passage
+    that was left alone, have 0.
     """
 
     parsed: Text
     marks: Array
     probabilities: Array
+    pairs: Pairs = field(default_factory=Pairs.of)  # the new quotations and titles
+    quotes: str | None = None  # the style of their signs, if the user named one
+    left_alone: int = 0  # characters in passages that were taken to be punctuated already
     as_utf8: Callable[[str], str] = str  # keeps what the source says of its encoding true
 
     @property
@@ -35,7 +41,7 @@ class Segmentation:
     @cached_property
     def text(self) -> str:
         """The source with its marks."""
-        return self.parsed.render(self.marks)
+        return self._edits(self.parsed).applied(self.source)
 
     def to_bytes(self) -> bytes:
         """Return the file with its marks."""
@@ -44,14 +50,12 @@ class Segmentation:
     @property
     def breaks(self) -> list[int]:
         """The offset in `source` of every break, old or new: where its mark is or goes."""
-        return np.sort(self.parsed.slots[self.marks > 0]).tolist()
+        return np.sort(mark_slots(self.parsed, self.marks)[self.marks > 0]).tolist()
 
     @property
     def changes(self) -> list[tuple[int, str, float]]:
-        """For each mark that the model wrote: its offset in `source`, itself, its probability."""
-        edits = self.parsed.edits(self.marks)
-        chances = self.probabilities[edits.gaps].tolist()
-        return list(zip(edits.starts.tolist(), to_string(edits.codes), chances, strict=True))
+        """For each new mark and sign: its offset in `source`, itself, its probability."""
+        return self._changes(self._edits(self.parsed))
 
     @property
     def sentences(self) -> list[str]:
@@ -72,9 +76,10 @@ class Segmentation:
     def _repr_html_(self) -> str:
         """In a notebook, the model's marks are blue, and paler and boxed where it is in doubt."""
         plain, parts, start = self.parsed.running or self.parsed, [], 0
-        changes = Segmentation(plain, self.marks, self.probabilities).changes
-        old = set(plain.mark_spans[0].tolist())
-        for offset, mark, chance in takewhile(lambda change: change[0] <= _MOST_SHOWN, changes):
+        edits = self._edits(plain)
+        for (offset, mark, chance), end in zip(self._changes(edits), edits.ends, strict=True):
+            if offset > _MOST_SHOWN:
+                break
             style = f"color:#2a76d8;opacity:{0.4 + 0.6 * chance:.2f}" + ";outline:1px dotted" * (
                 chance < 0.85
             )
@@ -82,7 +87,7 @@ class Segmentation:
                 escape(plain.source[start:offset]),
                 f'<span style="{style}" title="{chance:.2f}">{mark}</span>',
             ]
-            start = offset + (offset in old)
+            start = end
         parts += [escape(plain.source[start:_MOST_SHOWN]), "…" * (len(plain.source) > _MOST_SHOWN)]
         body = "".join(parts).replace(CLINGING, "").replace("\u2029", "\n")
         style = "white-space:pre-wrap;font:1.3em/1.9 serif"
@@ -90,4 +95,12 @@ class Segmentation:
 
     def _cut(self, ends: Array) -> list[str]:
         ends[self.parsed.passages.lasts] = True
-        return self.parsed.pieces(self.marks, ends)
+        plain = self.parsed.running or self.parsed
+        return self.parsed.pieces(self._edits(plain).applied(plain.source), ends)
+
+    def _edits(self, text: Text) -> Edits:
+        return place(text, self.marks, self.pairs, self.quotes)
+
+    def _changes(self, edits: Edits) -> list[tuple[int, str, float]]:
+        chances = np.append(self.probabilities, self.pairs.chances[::-1])[edits.gaps].tolist()
+        return list(zip(edits.starts.tolist(), to_string(edits.codes), chances, strict=True))

@@ -1,6 +1,7 @@
-"""A source string with its characters located, and the one function that writes marks into it."""
+"""A source string with its characters and gaps located."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from .characters import (
     CLINGING,
     CLOSER,
     LINE_END,
-    MARK_CODES,
     PAUSE,
     QUOTE_SIGNS,
     TAIL,
@@ -20,7 +20,6 @@ from .characters import (
     is_mark,
     member_flags,
 )
-from .edits import Edits
 from .gaps import MOST_SIGNS, QUOTES, SEALED, TITLES, Gaps
 from .passages import Passages
 
@@ -38,39 +37,48 @@ class Text:
     mark_spans: Array  # (2, marks) the start and end of every mark; an escaped one is long
     running: "Text | None" = None  # the same passages without the source's markup
     notes: int = 0  # how many of the passages, which come last, are interlinear notes
+    apart: bool = False  # whether each passage is a text of its own
+    # For each code point of `running`, its place in the source; and there, the width of each.
+    places: Array | None = None
+    widths: Array | None = None
 
     @staticmethod
     def parse(source: str) -> "Text":
         """Read a string that has no markup, and in which a line is a passage."""
         return locate(source, *classify(source))
 
+    @property
+    def text_bounds(self) -> Array:
+        """The first passage of each text, then the total."""
+        count = self.passages.count
+        return np.arange(count + 1) if self.apart or not count else np.array([0, count])
+
     def without_marks(self) -> str:
         return to_string(np.delete(to_codes(self.source), spread(*self.mark_spans)))
 
     def with_gaps(self, gaps: Gaps) -> "Text":
+        if gaps is self.passages.gaps:
+            return self
         passages = replace(self.passages, gaps=gaps)
         running = self.running and replace(self.running, passages=passages)
         return replace(self, passages=passages, running=running)
 
-    def edits(self, marks: Array) -> Edits:
-        """A mark is inserted where the gap had none, and replaces the old one where they differ."""
-        old = self.passages.marks
-        gaps = np.flatnonzero((marks != old) & (marks > 0))
-        starts = self.slots.take(gaps)
-        ends = starts.copy()
-        if len(replaced := np.flatnonzero(old.take(gaps))):
-            spans = self.mark_spans[:, np.argsort(self.mark_spans[0])]
-            ends[replaced] = spans[1, np.searchsorted(spans[0], starts[replaced])]
-        return Edits(gaps, starts, ends, MARK_CODES.take(marks.take(gaps))).in_order()
+    def before(self, positions: Any) -> Array:
+        """Return where in the source these code points of the running text start."""
+        return positions if self.places is None else self.places.take(positions)
 
-    def render(self, marks: Array) -> str:
-        """Return the source with `marks`, one for each gap, written into it."""
-        return self.edits(marks).applied(self.source)
+    def after(self, positions: Any) -> Array:
+        """Return where they end."""
+        starts = self.before(positions)
+        return starts + (1 if self.widths is None else self.widths.take(starts))
 
-    def pieces(self, marks: Array, ends: Array) -> list[str]:
-        """Return the running text with its marks, cut after each gap in the mask `ends`."""
-        plain = self.running or self
-        rendered = plain.render(marks)
+    def tail_ends(self, characters: Array) -> Array:
+        """In a running text: where these characters end, with what belongs to them."""
+        others = np.append(np.flatnonzero(classify(self.source)[1] != TAIL), len(self.source))
+        return others[np.searchsorted(others, self.offsets[characters], side="right")]
+
+    def pieces(self, rendered: str, ends: Array) -> list[str]:
+        """Cut the running text with its marks, `rendered`, after each gap in the mask `ends`."""
         marked, kinds = Text.parse(rendered), classify(rendered)[1]
         # A piece takes the marks and closing brackets that follow its last character.
         onward = np.append(
@@ -121,7 +129,7 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     layout[gaps[(found == PAUSE) & in_passage]] = SEALED
     # A line that opens with a mark was wrapped just before it.
     layout[gaps[is_mark(found) & (kinds[others - 1] == LINE_END)]] = SEALED
-    if "《" in source:
+    if "《" in source or "︽" in source:
         layout[_gaps_in_titles(codes, kinds, offsets)] = SEALED
     _count_signs(codes, kinds, offsets, closes, opens)
     passages = Passages(codes.take(offsets), located, bounds)
@@ -144,8 +152,9 @@ def _count_signs(codes: Array, kinds: Array, offsets: Array, closes: Array, open
 
 
 def _gaps_in_titles(codes: Array, kinds: Array, offsets: Array) -> Array:
-    signs = np.flatnonzero((codes == ord("《")) | (codes == ord("》")) | (kinds == LINE_END))
-    pairs = np.flatnonzero((codes[signs[:-1]] == ord("《")) & (codes[signs[1:]] == ord("》")))
+    signs = np.flatnonzero(member_flags("《︽》︾").take(codes) | (kinds == LINE_END))
+    opening, closing = (member_flags(side)[codes[signs]] for side in ("《︽", "》︾"))
+    pairs = np.flatnonzero(opening[:-1] & closing[1:])
     starts, ends = np.searchsorted(offsets, [signs[pairs], signs[pairs + 1]])
     is_title = (ends > starts) & (ends - starts <= LONGEST_TITLE)
     return spread(starts[is_title], ends[is_title] - 1)

@@ -1,0 +1,199 @@
+"""What the line ends and spaces of a page mean. Each is a cue for a break, which a judge weighs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..plumbing.arrays import Array, run_starts, to_codes
+from ..text.characters import CHARACTER, SPACES, is_mark, member_flags
+from ..text.evidence import RATES, break_ratios, case_chances, rate_weights
+from ..text.gaps import FREE, Gaps, to_layout
+from ..text.lexicon import fold
+from ..text.passages import Passages
+from ..text.text import Text
+from .layout import Layout, within
+from .lines import (
+    CERTAIN,
+    FULL,
+    HANGING,
+    LEVEL,
+    LONE,
+    LOWERED,
+    NEARLY_FULL,
+    RAGGED,
+    RAISED,
+    SHORT,
+    Lines,
+    measure_lines,
+)
+
+# From passages, to the probability of a break in each gap.
+Judge = Callable[[Passages], Array]
+
+_SAMPLES, _CONTEXT = 32, 14
+_NEGLIGIBLE, _SETTLED, _SURE = 0.15, 0.95, 0.98
+# In folded forms: how the words begin, or go on, that are raised (抬頭) or spaced (平闕).
+_HONOURED_FIRST, _HONOURED_SECOND = (
+    "圣皇上天御诏谕旨恩慈宸睿钦奏懿敕制国朝太列先祖宗陵庙坛",
+    "宗祖庙陵帝后",
+)
+# For each sort of cue: how likely each of RATES is, before the text is read.
+_SELDOM, _EITHER, _MOSTLY, _NEARLY_ALWAYS, _ONE_CASE = range(5)
+_RAISED, _RAISED_IN_PARAGRAPHS, _SPACE, _SPACE_OF_RESPECT = range(5, 9)
+_PRIORS = np.array(
+    [
+        [0.86, 0.005, 0.005, 0.005, 0.005, 0.02, 0.1],
+        [0.6, 0.005, 0.005, 0.005, 0.01, 0.04, 0.33],
+        [0.08, 0.03, 0.03, 0.03, 0.03, 0.1, 0.7],
+        [0.001, 0.002, 0.003, 0.004, 0.01, 0.04, 0.94],
+        [0.35, 0.001, 0.001, 0.001, 0.001, 0.001, 0.65],
+        [0.1, 0.2, 0.15, 0.05, 0.03, 0.02, 0.45],
+        [0.03, 0.05, 0.05, 0.02, 0.02, 0.03, 0.8],
+        [0.12, 0.04, 0.04, 0.05, 0.05, 0.2, 0.5],
+        [0.6, 0.15, 0.03, 0.03, 0.03, 0.03, 0.13],
+    ]
+)
+
+
+class LineEnds(NamedTuple):
+    """The verdicts on the line ends that were in doubt."""
+
+    lines: Lines
+    offsets: Array  # in the source, of the character before each
+    chances: Array  # of a break, if a paragraph ends there; else that the layout means one
+
+
+def own_marks(passages: Passages) -> Array:
+    """The judge of an edition, which needs no model."""
+    return (passages.marks > 0).astype(np.float32)
+
+
+def join_lines(layout: Layout, judge: Judge, told: str | None) -> LineEnds | None:
+    """Hide the line ends that are no paragraph's end. The user may have `told` which they are."""
+    if (lines := measure_lines(layout)) is None:
+        return None
+    fills, steps, none = lines.fills[:-1], lines.steps[:-1], np.zeros(0, int)
+    if told == "wrapped":
+        goes_on = (fills == FULL) if lines.in_columns else (fills != CERTAIN)
+        layout.hide(lines.joints[:, goes_on & (steps != LOWERED)])
+    if told or (fills == CERTAIN).all():
+        return LineEnds(lines, none, none)
+    offsets, stretches, gaps = _main_text(layout, lines)
+    can_judge = (gaps >= 0) & (gaps < stretches.size - 1) & ~np.isin(gaps, stretches.lasts)
+    is_honoured = can_judge & _is_honoured(stretches.codes, gaps) & (fills != LONE)
+    is_honoured &= (fills != FULL) | (steps == RAISED)
+    at = np.flatnonzero((fills != CERTAIN) & ((fills != RAGGED) | is_honoured))
+    if not len(at):
+        return LineEnds(lines, none, none)
+    # Several lines of a note all end in one gap of the main text, which says nothing of them.
+    can_judge &= np.diff(gaps, append=-1) != 0
+    sides = np.sign(lines.indents) + 1
+    # A paragraph may hang, or open with an indent. In columns, only a heading lies that low.
+    leaves_heading = (steps == RAISED) & (lines.indents[:-1] > 2 - layout.in_columns)
+    is_usual_step = (steps == HANGING) | ((steps == RAISED) & (sides[1:] == 1))
+    priors = np.select(
+        [
+            fills == RAGGED,
+            is_honoured,
+            fills == LONE,
+            fills == SHORT,
+            (fills == NEARLY_FULL) | (steps == LOWERED) | leaves_heading,
+            is_usual_step | ((steps == LEVEL) & layout.in_columns),
+        ],
+        [_RAISED_IN_PARAGRAPHS, _RAISED, _ONE_CASE, _NEARLY_ALWAYS, _MOSTLY, _SELDOM],
+        _EITHER,
+    )
+    shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:])
+    shapes[fills == RAGGED] = LEVEL
+    kinds = (shapes * (RAGGED + 1) + fills) * len(_PRIORS) + priors
+    rates, meant, breaks = _weigh(stretches, gaps[at], kinds[at], can_judge[at], judge)
+    ends = (rates > 0.5) & (meant > 0.5)
+    layout.hide(lines.joints[:, at[~ends]])
+    known = can_judge[at] & np.where(ends, breaks < _SURE, rates >= _NEGLIGIBLE)
+    return LineEnds(lines, offsets[gaps[at[known]]], np.where(ends, breaks, rates)[known])
+
+
+def with_cues(text: Text, line_ends: LineEnds | None, judge: Judge) -> Gaps:
+    """Return the text's gaps, with what its line ends and spaces say of them."""
+    passages, running = text.passages, text.running or text
+    layout = passages.gaps.layout.copy()
+
+    def say(gaps: Array, chances: Array) -> None:
+        layout[gaps] = np.where(layout[gaps] == FREE, to_layout(chances), layout[gaps])
+
+    if line_ends and len(line_ends.offsets):
+        main = text.offsets[: passages.bounds[passages.count - text.notes]]
+        say(np.searchsorted(main, line_ends.offsets, side="right") - 1, line_ends.chances)
+    if any(space in running.source for space in SPACES):
+        spaces = np.flatnonzero(member_flags(SPACES).take(to_codes(running.source)))
+        gaps = np.searchsorted(running.offsets, spaces) - 1
+        gaps = gaps[run_starts(gaps)]
+        gaps = gaps[(gaps >= 0) & ~np.isin(gaps, passages.lasts)]
+        # A space beside a foreign word or a number is no cue.
+        gaps = gaps[~_has_word(running, gaps)]
+        if len(gaps):
+            kinds = np.where(_is_honoured(passages.codes, gaps), _SPACE_OF_RESPECT, _SPACE)
+            rates = _weigh(passages, gaps, kinds, np.ones(len(gaps), bool), judge, each=False)[0]
+            say(gaps[rates >= _NEGLIGIBLE], rates[rates >= _NEGLIGIBLE])
+    return passages.gaps._replace(layout=layout)
+
+
+def _weigh(
+    passages: Passages, gaps: Array, kinds: Array, can_judge: Array, judge: Judge, each: bool = True
+) -> tuple[Array, Array, Array]:
+    """Return for each cue its kind's rate, the chance that it is meant, and that of a break.
+
+    A sample tells the rate. The other cues are judged only if that leaves them in doubt.
+    """
+    distinct, kinds = np.unique(kinds, return_inverse=True)
+    chances = np.full(len(gaps), np.nan)
+
+    def judge_at(cues: Array) -> None:
+        if len(cues):
+            owners = np.searchsorted(passages.bounds, gaps[cues], side="right")
+            starts = np.maximum(gaps[cues] + 1 - _CONTEXT, passages.bounds[owners - 1])
+            around = passages.spans(
+                starts, np.minimum(gaps[cues] + 1 + _CONTEXT, passages.bounds[owners])
+            )
+            chances[cues] = judge(around)[around.bounds[:-1] + gaps[cues] - starts]
+
+    members = (np.flatnonzero(can_judge & (kinds == kind)) for kind in range(len(distinct)))
+    sample = np.concatenate([cues[:: len(cues) // _SAMPLES + 1] for cues in members])
+    judge_at(sample)
+    priors = _PRIORS[distinct % len(_PRIORS)]
+    weights = rate_weights(break_ratios(chances[sample]), kinds[sample], priors)
+    rates = (weights @ RATES)[kinds]
+    if each:
+        judge_at(np.flatnonzero(can_judge & np.isnan(chances) & (rates > 0.5) & (rates < _SETTLED)))
+    meant, judged = rates.copy(), np.flatnonzero(~np.isnan(chances))
+    meant[judged] = case_chances(break_ratios(chances[judged]), weights[kinds[judged]])
+    return rates, meant, meant + (1 - meant) * np.nan_to_num(chances)
+
+
+def _main_text(layout: Layout, lines: Lines) -> tuple[Array, Passages, Array]:
+    """Return its offsets; its characters, cut at the certain ends; and each line end's gap."""
+    shown = layout.shown()
+    positions = np.flatnonzero(shown.kinds == CHARACTER)
+    marks = shown.kinds.take(positions + 1, mode="clip")
+    offsets = shown.place_of(positions)
+    if layout.note_spans:
+        is_main = ~within(offsets, layout.note_spans)
+        positions, marks, offsets = positions[is_main], marks[is_main], offsets[is_main]
+    gaps = np.searchsorted(offsets, lines.joints[0]) - 1
+    bounds = np.union1d([0, len(offsets)], gaps[lines.fills[:-1] == CERTAIN] + 1)
+    marked = Gaps.blank(len(offsets))._replace(marks=marks * is_mark(marks))
+    return offsets, Passages(shown.codes.take(positions), marked, bounds), gaps
+
+
+def _is_honoured(codes: Array, gaps: Array) -> Array:
+    if not len(codes):
+        return np.zeros(len(gaps), bool)
+    first, second = (fold(codes.take(gaps + offset, mode="clip")) for offset in (1, 2))
+    return member_flags(_HONOURED_FIRST)[first] | member_flags(_HONOURED_SECOND)[second]
+
+
+def _has_word(running: Text, gaps: Array) -> Array:
+    codes = to_codes(running.source)
+    words = np.flatnonzero((codes > ord(" ")) & (codes < 0x2000))
+    return np.isin(gaps, np.searchsorted(running.offsets, words) - 1)

@@ -1,0 +1,1 @@
+"""Quotation and title marks: a small network that reads a text with its marks."""

@@ -1,0 +1,98 @@
+"""Quoted speech and quoted words, and the shapes of their signs."""
+
+from functools import cache
+
+import numpy as np
+
+from ..plumbing.arrays import Array, count_values, to_codes
+from .characters import COLON, COMMA, NO_MARK, SENTENCE_ENDS, STOP, member_flags
+from .gaps import FREE, QUOTES, TITLES, Gaps, to_layout
+from .lexicon import fold
+from .pairs import Pairs, existing_pairs
+from .passages import Passages
+from .text import Text
+
+# The outer pair, then the inner one.
+SHAPES = {"corner": ("「」", "『』"), "curly": ("“”", "‘’")}
+_LONGEST_WORD = 3
+_VERBS_OF_SAYING = "曰云"
+_CHANCE_AROUND_SPEECH = 0.9
+
+
+def is_speech(quotes: Pairs, marks: Array, passages: Passages) -> Array:
+    """Which quotations end a sentence of their own, given the marks of every gap."""
+    breaks = np.flatnonzero(marks)
+    has_inner = np.searchsorted(breaks, quotes.ends - 1) > np.searchsorted(breaks, quotes.starts)
+    before = marks[quotes.starts - 1]
+    before[np.isin(quotes.starts, passages.bounds)] = STOP
+    stands_apart = (before == COLON) | ((before > 0) & ~_is_short(quotes))
+    ends_sentence = np.isin(marks[quotes.ends - 1], SENTENCE_ENDS)
+    return (quotes.kinds == QUOTES) & ends_sentence & (has_inner | stands_apart)
+
+
+def with_breaks_around_speech(passages: Passages) -> Gaps:
+    """Return the gaps, with a break made likely at both ends of what is quoted after 曰."""
+    said = _said(passages)
+    said = said.take(~_is_short(said))
+    at = np.setdiff1d(np.append(said.starts, said.ends) - 1, passages.lasts)
+    layout = passages.gaps.layout.copy()
+    layout[at[layout[at] == FREE]] = to_layout(np.array(_CHANCE_AROUND_SPEECH))
+    return passages.gaps._replace(layout=layout)
+
+
+def fit_marks_to_quotes(marks: Array, passages: Passages) -> None:
+    """Fit new marks to what is quoted after 曰: speech ends a sentence, a word has no colon."""
+    if not passages.gaps.opens.any():
+        return
+    said, is_new = _said(passages), passages.marks == NO_MARK
+    verbs, lasts = said.starts - 1, said.ends - 1
+    is_word = _is_short(said) & ~np.isin(marks[lasts], SENTENCE_ENDS)
+    marks[verbs[is_word & is_new[verbs]]] = NO_MARK
+    marks[verbs[~is_word & is_new[verbs] & (marks[verbs] == COMMA)]] = COLON
+    is_open = is_new[lasts] & (marks[lasts] > 0) & ~np.isin(marks[lasts], SENTENCE_ENDS)
+    marks[lasts[is_open & ~is_word & (marks[verbs] == COLON)]] = STOP
+
+
+def shapes_of(text: Text, pairs: Pairs, style: str | None) -> list[str]:
+    """Return the two signs of each pair: in the style named, or the text's own, or its script's."""
+    passages = text.passages
+    if style is None:
+        forms = count_values(passages.codes)[0]
+        votes = _script_votes(forms)[np.searchsorted(forms, passages.codes)]
+        firsts = text.text_bounds[:-1]
+        totals = np.add.reduceat(votes, passages.bounds[firsts], dtype=np.int64)
+        running = text.running or text
+        opened = np.flatnonzero(passages.gaps.opens)
+        signs = to_codes(running.source)[running.offsets[opened] - 1]
+        own = member_flags("「『")[signs].astype(int) - member_flags("“‘")[signs]
+        owners = np.searchsorted(passages.bounds[firsts], [*opened, *pairs.starts], "right") - 1
+        in_use = np.bincount(owners[: len(opened)], own, len(firsts))
+        is_corner = np.where(in_use, in_use > 0, totals >= 0)[owners[len(opened) :]]
+    else:
+        is_corner = np.full(len(pairs.starts), style == "corner")
+    rows = zip(pairs.kinds.tolist(), pairs.depths.tolist(), is_corner.tolist(), strict=True)
+    return [
+        "《》" if kind == TITLES else SHAPES["corner" if corner else "curly"][depth % 2]
+        for kind, depth, corner in rows
+    ]
+
+
+def _script_votes(forms: Array) -> Array:
+    return np.array([_script_vote(form) for form in forms.tolist()], np.int8)
+
+
+@cache
+def _script_vote(form: int) -> int:
+    """1 for a form that only traditional text has, -1 for one that only simplified text has."""
+    in_big5, in_gb = (bool(chr(form).encode(codec, "ignore")) for codec in ("big5", "gb2312"))
+    return int(in_big5 and not in_gb and fold(np.array(form)) != form) - (in_gb and not in_big5)
+
+
+def _said(passages: Passages) -> Pairs:
+    quotes = existing_pairs(passages, QUOTES)[0]
+    quotes = quotes.take(~np.isin(quotes.starts, passages.bounds))
+    return quotes.take(member_flags(_VERBS_OF_SAYING)[fold(passages.codes[quotes.starts - 1])])
+
+
+def _is_short(quotes: Pairs) -> Array:
+    return quotes.ends - quotes.starts <= _LONGEST_WORD

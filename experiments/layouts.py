@@ -1,0 +1,122 @@
+"""Measure the reader: gold text in many layouts, headings, and existing marks."""
+
+import re
+
+import numpy as np
+from data import parser
+
+import crfseg
+
+WIDTH, PAGE, SHORT_PARAGRAPH = 20, 9, 25
+HONOURED = re.compile("(?=皇|聖|圣|詔|诏|天子|太宗|高祖)")
+
+
+def cut(text, first=WIDTH, rest=WIDTH):
+    return [text[:first], *(text[start : start + rest] for start in range(first, len(text), rest))]
+
+
+def wrapped(paragraphs):
+    return [line for paragraph in paragraphs for line in cut(paragraph)]
+
+
+def hanging(paragraph, indent):
+    first, *rest = cut(paragraph, rest=WIDTH - indent)
+    return [first, *("　" * indent + line for line in rest)]
+
+
+def raised(paragraphs, indent):
+    parts = (part for paragraph in paragraphs for part in HONOURED.split(paragraph) if part)
+    return [line for part in parts for line in hanging(part, indent)]
+
+
+def mandoku(lines):
+    pages = (
+        f"<pb:KR_001-{n}a>¶\n" * (n % PAGE == 0) + f"{line}¶\n" for n, line in enumerate(lines)
+    )
+    return "#+TITLE: 某集\n" + "".join(pages)
+
+
+LAYOUTS = {
+    "a paragraph a line": "\n".join,
+    "wrapped": lambda ps: "\n".join(wrapped(ps)),
+    "wrapped, first lines indented": lambda ps: "\n".join(wrapped(f"　　{p}" for p in ps)),
+    "double-spaced": lambda ps: "\n\n".join(wrapped(ps)),
+    "every line indented": lambda ps: "\n".join(f"　　{line}" for line in wrapped(ps)),
+    "form feeds": lambda ps: "\n".join(
+        "\f" * (n % PAGE == 0) + line for n, line in enumerate(wrapped(ps))
+    ),
+    "raised honorifics": lambda ps: "\n".join(raised(ps, 0)),
+    "a space before honorifics": lambda ps: "\n".join(HONOURED.sub("　", p) for p in ps),
+    "spaces between items": lambda ps: "\n".join(
+        "　".join(ps[start : start + 5]) for start in range(0, len(ps), 5)
+    ),
+    "Mandoku": lambda ps: mandoku(wrapped(ps)),
+    "Mandoku, raised honorifics": lambda ps: mandoku(raised(ps, 1)),
+    "Mandoku, hanging and flush": lambda ps: mandoku(
+        line for n, p in enumerate(ps) for line in hanging(p, n % 2)
+    ),
+}
+
+
+def layouts(data, model, split):
+    corpus = data.read(["epitaphs-tang"], split)
+    paragraphs = corpus.passages.strings()
+    for name, dress in LAYOUTS.items():
+        print(
+            f"{name}: {crfseg.Score.compare(corpus, model.segment(dress(paragraphs)).marks).f1:.4f}"
+        )
+    passages = corpus.passages
+    starts = passages.bounds[:-1][passages.lengths > WIDTH + 4]
+    ends = np.minimum(starts + 2 * WIDTH - 4, passages.bounds[1:][passages.lengths > WIDTH + 4])
+    pieces = passages.spans(starts, ends)
+    pieces = crfseg.Corpus(pieces, corpus.documents[:1], np.array([0, pieces.count]))
+    for name, width in (("one line", 2 * WIDTH), ("two lines", WIDTH)):
+        results = model.segment(["\n".join(cut(p, width)) for p in pieces.passages.strings()])
+        marks = np.concatenate([result.marks for result in results])
+        print(f"files of {name}: {crfseg.Score.compare(pieces, marks).f1:.4f}")
+
+
+def headings(data, model, split):
+    listed = (data.folder / "corpora" / f"headings.{split}.txt").read_text("utf-8").split()
+    paragraphs = data.read(["books", "genres"], split).passages.strings()
+    step, lines = len(paragraphs) // len(listed), []
+    for number, paragraph in enumerate(paragraphs):
+        if number % step == 0 and number // step < len(listed):
+            lines.append((listed[number // step], True))
+        lines.append((paragraph, False))
+    output = model.segment("\n".join(line for line, _ in lines)).text.split("\n")
+    pairs = list(zip(lines, output, strict=True))
+    untouched = [line == out for (line, is_heading), out in pairs if is_heading]
+    closed = [
+        out[-1] in crfseg.MARKS
+        for (line, is_heading), out in pairs
+        if not is_heading and len(line) <= SHORT_PARAGRAPH
+    ]
+    print(f"headings untouched: {np.mean(untouched):.3f} of {len(untouched)}")
+    print(f"short paragraphs with a closing mark: {np.mean(closed):.3f} of {len(closed)}")
+
+
+def existing(data, model, split):
+    texts, rng = data.texts("genres", split), np.random.default_rng(0)
+    marks = sum(text.count(mark) for text in texts for mark in crfseg.MARKS)
+    thinned = [
+        "".join(c for c in text if c not in crfseg.MARKS or rng.random() > 1 / 3) for text in texts
+    ]
+    for unit, join in (("a file a record", list), ("one file", lambda ts: ["\n".join(ts)])):
+        whole, part = model.segment(join(texts)), model.segment(join(thinned))
+        added = sum(len(result.changes) for result in whole)
+        gold, left = (np.hstack([r.parsed.passages.marks for r in rs]) > 0 for rs in (whole, part))
+        restored = np.hstack([result.marks for result in part])[gold & ~left] > 0
+        print(f"{unit}: {1000 * added / marks:.1f} added to 1,000; {restored.mean():.3f} restored")
+
+
+PARTS = {"layouts": layouts, "headings": headings, "existing": existing}
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("--part", choices=PARTS, action="append")
+    arguments.add_argument("--model", default="default")
+    arguments.add_argument("--split", choices=["dev", "test"], default="test")
+    options = arguments.parse_args()
+    for part in options.part or PARTS:
+        PARTS[part](options.data, crfseg.load(options.model), options.split)

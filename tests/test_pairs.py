@@ -1,0 +1,152 @@
+"""Quotation and title marks."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_text import messy_text
+
+import crfseg
+from crfseg.errors import InputError
+from crfseg.models import BUNDLED
+from crfseg.pairs.nesting import nested
+from crfseg.pairs.training import train_pairs
+from crfseg.tagging.backend import Run
+from crfseg.text.gaps import QUOTES, TITLES
+from crfseg.text.pairs import Pairs
+from crfseg.text.placing import place
+from crfseg.text.text import Text
+
+SPEECH = "太宗問魏徵曰何謂為明君暗君徵對曰君之所以明者兼聽也"
+CITING = "按漢書地理志云縣有鐵官"
+SIGNS = "「」『』“”‘’《》"
+
+
+def full(source, model="default", **options):
+    return crfseg.punctuate(source, model, marks="full", **options)
+
+
+def unsigned(text):
+    return re.sub(f"[{SIGNS}]", "", text)
+
+
+def is_nested(line):
+    signs = re.sub(f"[^{SIGNS}]", "", line)
+    while signs != (signs := re.sub("「」|『』|“”|‘’|《》", "", signs)):
+        pass
+    return not signs
+
+
+@pytest.mark.parametrize("model", BUNDLED)
+def test_signs_are_added_to_the_typed_marks(model):
+    speech, citing = full([SPEECH, CITING], model)
+    assert ("曰：「何" in speech, speech[-2:], "《漢書" in citing) == (True, "。」", True)
+    assert [unsigned(speech), unsigned(citing)] == crfseg.punctuate([SPEECH, CITING], model)
+
+
+def test_the_shape_follows_the_script_or_the_text_or_the_option():
+    simplified = "太宗问魏征曰何谓为明君暗君征对曰君之所以明者兼听也"
+    assert [text[-1] for text in full([SPEECH, simplified])] == ["」", "”"]
+    assert (full(SPEECH, quotes="curly")[-1], full(simplified, quotes="corner")[-1]) == ("”", "」")
+    assert full(f"曰：“善。”\n{SPEECH}")[-1] == "”"
+    with pytest.raises(InputError, match="--marks full"):
+        crfseg.punctuate(SPEECH, quotes="curly")
+
+
+def test_an_edition_gets_signs_and_keeps_its_own():
+    edition = "太宗問曰：「何謂為明君？」徵對曰：君之所以明者，兼聽也。"
+    assert full(edition) == "太宗問曰：「何謂為明君？」徵對曰：「君之所以明者，兼聽也。」"
+
+
+@pytest.mark.parametrize(
+    ("source", "rows", "expected"),
+    [
+        (
+            "曰：可乎？曰：可。",
+            [(1, 3, QUOTES, 0), (4, 5, QUOTES, 0)],
+            "曰：「可乎？」曰：「可。」",
+        ),
+        ("所謂忠恕，是也。", [(2, 4, QUOTES, 0)], "所謂「忠恕」，是也。"),
+        (
+            "曰：詩云：可。",
+            [(1, 4, QUOTES, 0), (3, 4, QUOTES, 1), (1, 2, TITLES, 0)],
+            "曰：「《詩》云：『可。』」",
+        ),
+        ("曰：《詩》亡，有《書》。", [(1, 5, QUOTES, 0)], "曰：「《詩》亡，有《書》。」"),
+        ("曰：「讀詩」。", [(2, 3, TITLES, 0)], "曰：「讀《詩》」。"),
+        ("曰：何也？！", [(1, 3, QUOTES, 0)], "曰：「何也？！」"),
+    ],
+)
+def test_where_signs_go(source, rows, expected):
+    text = Text.parse(source)
+    assert place(text, text.passages.marks, Pairs.of(rows), "corner").applied(source) == expected
+
+
+def spans(kind, depth):
+    edges = st.lists(st.integers(0, 14), max_size=6, unique=True).map(sorted)
+    return edges.map(
+        lambda e: Pairs.of([(a, b, kind, depth) for a, b in zip(e[::2], e[1::2], strict=False)])
+    )
+
+
+@given(
+    spans(QUOTES, 0),
+    spans(QUOTES, 1),
+    spans(TITLES, 0),
+    st.sampled_from(
+        [
+            "甲乙丙丁，戊己。庚辛壬癸，子丑寅卯。",
+            "甲：「乙丙丁，戊己。」庚《辛壬癸》，子丑寅卯。",
+            "《甲乙》丙：「丁戊：『己庚。』辛壬。」癸子丑寅卯。",
+        ]
+    ),
+)
+def test_whatever_the_network_finds_the_signs_nest(quotes, inner, titles, source):
+    text = Text.parse(source)
+    pairs = nested(quotes, inner, titles, text.passages)
+    output = place(text, text.passages.marks, pairs, "corner").applied(source)
+    assert is_nested(output), output
+    assert not len(nested(quotes, inner, titles, Text.parse(output).passages).starts)
+
+
+@given(st.lists(messy_text | st.sampled_from([SPEECH, CITING]), max_size=5).map("".join))
+def test_only_pairs_are_added_and_only_once(source):
+    source = unsigned(source)
+    result = crfseg.load("fast").segment(source, marks="full")
+    rebuilt = source
+    for offset, sign, chance in reversed(result.changes):
+        rebuilt = rebuilt[:offset] + sign + rebuilt[offset:]
+        assert 0 < chance <= 1.001
+    assert (rebuilt, is_nested(result.text)) == (result.text, True)
+    assert full(result.text, "fast") == result.text
+
+
+def test_signs_go_inside_markup_and_into_sentences():
+    source = f"<TEI><p>{SPEECH[:6]}<lb/>{SPEECH[6:]}</p><head>{CITING}</head></TEI>"
+    result = crfseg.load().segment(source, marks="full")
+    assert "曰：<lb/>「何" in result.text
+    assert f"<head>{CITING}</head>" in result.text
+    assert result.sentences[-2].endswith("。」")
+
+
+def test_each_kind_is_learnt_from_the_editions_that_have_it():
+    rng = np.random.default_rng(0)
+
+    def words():
+        return "".join(rng.choice(list("甲乙丙丁戊己"), rng.integers(2, 5)))
+
+    def documents(quotes):
+        lines = (
+            f"{words()}，曰：{quotes[0]}{words()}也。{quotes[1]}{words()}。" for _ in range(300)
+        )
+        return [{"text": line} for line in lines]
+
+    corpus = crfseg.Corpus.from_texts(documents("「」") + documents(["", ""]) * 3)
+    shape = crfseg.Architecture(character_size=8, radical_size=0, hidden=(8,), gap_size=8)
+    model = train_pairs(
+        corpus, shape, crfseg.Schedule(epochs=6, learning_rate=0.02, dropout=0), Run()
+    )
+    pairs = model.find(Text.parse("甲乙，曰：丙丁也。戊己。").passages)
+    assert (pairs.starts[pairs.kinds == QUOTES].tolist(), pairs.ends[0]) == ([3], 6)
