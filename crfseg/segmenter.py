@@ -17,10 +17,10 @@ from .options import Options
 from .plumbing.arrays import Array, to_bounds
 from .plumbing.files import PathLike
 from .plumbing.progress import progress_bar
-from .sources import Source, is_bare_line, require_strings
+from .sources import Source, as_one_source, is_bare_line, require_strings
 from .tagging import modelfile
 from .tagging.backend import Model, Prediction
-from .tagging.calibration import Calibration
+from .tagging.calibration import THRESHOLDS, Calibration
 from .tagging.decoding import Decoder
 from .tagging.existing import gaps_to_fill
 from .tagging.modelfile import State
@@ -63,7 +63,7 @@ class Segmenter:
             return self.punctuate([texts], **options)[0]
         settings, strings = Options(**options), require_strings(texts)
         is_line = [is_bare_line(string, settings) for string in strings]
-        sources = [Source("\n".join(compress(strings, is_line)), apart=True)]
+        sources = [as_one_source(compress(strings, is_line))]
         sources += [Source(s) for s, line in zip(strings, is_line, strict=True) if not line]
         first, *rest = (r.text for r in _unfailing(self.segment_sources(sources, settings)))
         results = {True: iter(first.split("\n")), False: iter(rest)}
@@ -93,7 +93,7 @@ class Segmenter:
         pairs = _find_pairs(passages.with_marks(marks), options)
         spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
         for number, (start, end) in zip(read, spans, strict=True):
-            text, kind = results[number]
+            text, document = results[number]
             own = pairs
             if len(pairs.starts):
                 own = pairs.take(slice(*np.searchsorted(pairs.starts, [start, end]))).shifted(
@@ -101,12 +101,12 @@ class Segmenter:
                 )
             results[number] = Segmentation(
                 text,
+                document,
                 marks[start:end],
                 chances[start:end],
                 own,
                 options.quotes,
                 end - start - np.count_nonzero(is_open[start:end]),
-                kind.function("as_utf8") or str,
             )
         return results
 
@@ -179,7 +179,13 @@ class Segmenter:
 
     @staticmethod
     def read(path: PathLike, extractors: Sequence["Feature"] = ()) -> "Segmenter":
-        build = partial(Segmenter.from_state, extractors=extractors)
+        def build(state: State) -> Segmenter:
+            segmenter = Segmenter.from_state(state, extractors)
+            segmenter.model.check()
+            if segmenter.calibration and len(segmenter.calibration.precisions) != len(THRESHOLDS):
+                raise ValueError("the calibration is cut short")
+            return segmenter
+
         return modelfile.read(path, "model", build, {1: _from_format_1})
 
     @staticmethod

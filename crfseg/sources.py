@@ -5,30 +5,34 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .errors import InputError
-from .formats.catalogue import PLAIN, Format, recognise
+from .formats.catalogue import PLAIN
 from .formats.cues import Judge
-from .formats.encoding import decode
+from .formats.documents import Document
 from .formats.reader import read_layout, settle
 from .options import Options
 from .text.characters import MARK_FORMS
 from .text.text import Text
 
-_STRUCTURE = re.compile(r"[\s<{¶#【（(\\?]")
+_STRUCTURE = re.compile(r"[\s<{\[=¶#【（(\\?]")
 
 
 class Source(NamedTuple):
-    content: str | bytes
+    content: str | bytes | Document
     name: str = ""  # of its file, which may show the format
     apart: bool = False  # whether it is bare lines, each a text of its own
 
-    def read(self, options: Options, judge: Judge) -> tuple[Text, Format]:
-        content = self.content
-        source = content if isinstance(content, str) else decode(content, options.encoding)
-        kind = PLAIN if self.apart else recognise(source, self.name, options)
-        layout = read_layout(source, kind, options)
+    def read(self, options: Options, judge: Judge) -> tuple[Text, Document]:
+        document = self.content
+        if not isinstance(document, Document):
+            document = Document.open(document, self.name, options)
+        layout = read_layout(document.source, document.format, options)
         if options.existing == "replace" and (old := layout.text()).mark_spans.size:
-            layout = read_layout(old.without_marks(), kind, options)
-        return settle(layout, options.lines, judge, apart=self.apart), kind
+            layout = read_layout(old.without_marks(), document.format, options)
+        return settle(layout, options.lines, judge, apart=self.apart), document
+
+
+def as_one_source(bare_lines: Iterable[str]) -> Source:
+    return Source(Document("\n".join(bare_lines), PLAIN), apart=True)
 
 
 def is_bare_line(source: str, options: Options) -> bool:

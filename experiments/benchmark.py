@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from data import GENERAL, parser, sample
+from dresses import DRESSES
 from timing import CRFSEG, bare_paragraphs, baseline, best_of, timed, write_folder
 
 import crfseg
@@ -153,31 +154,10 @@ def scale():
         print(f"{name}: {usage.seconds:.1f} s, {usage.megabytes:.0f} MB")
 
 
-def columns(text):
-    return [text[start : start + 21] for start in range(0, len(text), 21)]
-
-
-DRESSES = {
-    "plain.txt": "\n".join,
-    "wrapped.txt": lambda texts: "\n\n".join("\n".join(columns(text)) for text in texts),
-    "mandoku.txt": lambda texts: (
-        "#+TITLE: a\n" + "".join(f"{c}¶\n" for text in texts for c in columns(text))
-    ),
-    "tei.xml": lambda texts: "<TEI>{}</TEI>".format(
-        "".join("<p>{}</p>".format('\n<lb n="1"/>'.join(columns(text))) for text in texts)
-    ),
-    "table.csv": lambda texts: "id,text\n" + "\n".join(f"{n},{t}" for n, t in enumerate(texts)),
-    "records.jsonl": lambda texts: "\n".join(
-        json.dumps({"id": 1, "text": t}, ensure_ascii=False) for t in texts
-    ),
-    "escaped.jsonl": lambda texts: "\n".join(json.dumps({"id": 1, "text": t}) for t in texts),
-}
-
-
 def formats():
     plain = None
     for name, dress in DRESSES.items():
-        folder("raw", first(5_000_000), dress=dress, suffix=Path(name).suffix)
+        folder("raw", first(3_000_000), dress=dress, suffix=Path(name).suffix)
         seconds = punctuate_folder("raw", "-m", "fast", "-j", 1, repeats=1).seconds
         plain = plain or seconds
         print(f"{name}: {seconds:.2f} s, {plain / seconds:.2f} of plain text's speed")

@@ -9,17 +9,19 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
-from benchmark import DRESSES
 from data import parser, sample
+from dresses import DRESSES
 from timing import CRFSEG, best_of, timed
 
 import crfseg
 from crfseg.features import Features
 from crfseg.features.saving import BUILT_IN
+from crfseg.sources import Source
 
 COMMANDS = {
     "punctuate": "punctuate bare.txt",
     "punctuate, fast": "punctuate bare.txt -m fast",
+    "punctuate, full": "punctuate bare.txt --marks full",
     "review": "review bare.txt -o page.html",
     "evaluate --errors": "evaluate gold.txt --errors errors.html",
     "features": "features gold.txt --bigrams",
@@ -48,8 +50,11 @@ def functions(gold):
     for model in ("default", "fast"):
         yield f"punctuate, {model}", partial(crfseg.punctuate, bare, model)
     for name, dress in DRESSES.items():
-        column = "text" if name.endswith(".csv") else None
-        yield f"fast on {name}", partial(crfseg.punctuate, dress(paragraphs), "fast", column=column)
+        source = Source(dress(paragraphs), name)
+        yield (
+            f"fast on {name}",
+            lambda s=source: crfseg.load("fast").segment_source(s, crfseg.Options()).to_bytes(),
+        )
     result = crfseg.load("fast").segment(bare)
     yield "sentences", lambda: result.sentences
     yield "explain", partial(crfseg.load("fast").explain, bare, 3)

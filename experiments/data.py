@@ -60,7 +60,8 @@ class Data:
         """Every training file. Where a set is split by piece, each piece is a work of its own."""
         favoured = self.read([*EPITAPHS, "zuozhuan"], "train")
         pieces = (
-            replace(d, fields={**d.fields, "work": d.fields["id"]}) for d in favoured.documents
+            replace(d, fields={**d.fields, "book": d.fields["work"], "work": d.fields["id"]})
+            for d in favoured.documents
         )
         return crfseg.Corpus.join(
             [

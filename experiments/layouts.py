@@ -1,13 +1,15 @@
-"""Measure the reader: gold text in many layouts, headings, and existing marks."""
+"""Measure the reader: gold text in many layouts, headings, existing marks, encodings."""
 
 import re
+from collections import Counter
 
 import numpy as np
-from data import parser
+from data import DEV_SETS, parser
 
 import crfseg
+from crfseg.formats.encoding import decode
 
-WIDTH, PAGE, SHORT_PARAGRAPH = 20, 9, 25
+WIDTH, PAGE, SHORT_PARAGRAPH, SAMPLES = 20, 9, 25, 300
 HONOURED = re.compile("(?=皇|聖|圣|詔|诏|天子|太宗|高祖)")
 
 
@@ -110,7 +112,29 @@ def existing(data, model, split):
         print(f"{unit}: {1000 * added / marks:.1f} added to 1,000; {restored.mean():.3f} restored")
 
 
-PARTS = {"layouts": layouts, "headings": headings, "existing": existing}
+def encodings(data, _model, split):
+    """Samples of 30 characters from every set, in both scripts, less what an encoding lacks."""
+    import opencc
+
+    rng, converters = np.random.default_rng(0), [opencc.OpenCC(way) for way in ("s2t", "t2s")]
+    for encoding in ("gbk", "cp950", "cp949", "euc_jp", "shift_jis"):
+        counts = Counter()
+        for name in DEV_SETS:
+            whole = "".join(data.read([name], split).passages.strings())
+            for number, start in enumerate(rng.integers(len(whole) - 90, size=SAMPLES)):
+                text = converters[number % 2 * (encoding == "gbk")].convert(
+                    whole[start : start + 90]
+                )
+                text = text.encode(encoding, "ignore").decode(encoding)[:30]
+                try:
+                    counts[name, "right" if decode(text.encode(encoding)) == text else "wrong"] += 1
+                except crfseg.CrfsegError:
+                    counts[name, "refused"] += 1
+        right, wrong = ([counts[name, kind] for name in DEV_SETS] for kind in ("right", "wrong"))
+        print(f"{encoding}: read rightly {right}, misread {sum(wrong)}, of {SAMPLES} from each set")
+
+
+PARTS = {part.__name__: part for part in (layouts, headings, existing, encodings)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)

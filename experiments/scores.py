@@ -18,6 +18,11 @@ def accuracy():
             print(model, name, crfseg.evaluate(data.read([name], "test"), model))
 
 
+def pairs():
+    for model in ("default", "fast"):
+        print(model, crfseg.evaluate(data.read(["genres"], "test"), model, marks="full"))
+
+
 def precision():
     for name in TEST_SETS:
         print(name, crfseg.evaluate(data.read([name], "test"), precision=0.95))
@@ -66,7 +71,7 @@ def adaptation():
     )
 
 
-PARTS = {part.__name__: part for part in (accuracy, precision, scripts, doubts, adaptation)}
+PARTS = {part.__name__: part for part in (accuracy, pairs, precision, scripts, doubts, adaptation)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)

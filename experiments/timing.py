@@ -74,6 +74,8 @@ def write_folder(folder, paragraphs, size=FASCICLE, dress="\n".join, suffix=".tx
         pending.append(paragraph)
         length += len(paragraph)
         if length >= size or index == len(paragraphs):
-            (folder / f"{number:05}{suffix}").write_text(dress(pending) + "\n", encoding="utf-8")
+            content = dress(pending)
+            data = content if isinstance(content, bytes) else f"{content}\n".encode()
+            (folder / f"{number:05}{suffix}").write_bytes(data)
             pending, length, number = [], 0, number + 1
     return sum(map(len, paragraphs))

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -98,3 +99,16 @@ def test_a_closed_pipe_is_silent(tmp_path):
 def test_help_does_not_load_numpy():
     code = "import sys, crfseg.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_closed_standard_input_is_named():
+    done = subprocess.run(
+        [*COMMAND, "punctuate"], capture_output=True, preexec_fn=lambda: os.close(0)
+    )
+    assert (done.returncode, done.stderr.count(b"\n"), b"closed" in done.stderr) == (1, 1, True)
+
+
+def test_a_study_reports_though_its_cache_cannot_be_written(run, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CRFSEG_CACHE", str(tmp_path / "file" / "cache"))
+    assert "characters" in run("ablate", "--window", 1, "--repeats", 1).stdout

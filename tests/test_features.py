@@ -202,3 +202,16 @@ def test_a_work_weighs_the_root_of_its_count_and_is_left_out_of_its_own_training
     # Nine works break after 乙, and one with 100 cases, which weighs ten, does not.
     assert in_use.spell(int(in_use.values[last])) == "+0.0/10+"
     assert in_training.spell(int(in_training.values[last])) == "+2.7/6+"
+
+
+def test_a_word_list_loses_no_word_in_silence(tmp_path):
+    def read(content):
+        (tmp_path / "words.csv").write_text(content, encoding="utf-8")
+        return crfseg.read_word_list(tmp_path / "words.csv", dynasty="tang")
+
+    expected = [("刺史", "官"), ("洛州", "地")]
+    assert read('朝代,詞語,類型,備註\n唐,"刺史,官,甲\n唐代,洛州,地,乙\n明,巡撫,官,丙\n') == expected
+    with pytest.raises(InputError, match="line 1 has more than 3 columns"):
+        read("刺史,洛州,長史,司馬\n")
+    with pytest.warns(UserWarning, match="left out 1 .* 令"):
+        assert read("刺史,官\n令,官\n洛州,地") == expected

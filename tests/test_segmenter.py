@@ -209,3 +209,14 @@ def test_the_quick_path_for_lists_gives_what_each_text_would_get(texts, existing
     assert segmenter.punctuate(texts, existing=existing) == [
         segmenter.segment(t, existing=existing).text for t in texts
     ]
+
+
+@pytest.mark.parametrize("which", ["small_crf", "small_network"])
+def test_a_model_with_a_short_array_is_refused(which, request, tmp_path):
+    request.getfixturevalue(which).save(tmp_path / "whole.npz")
+    with np.load(tmp_path / "whole.npz") as archive:
+        arrays = dict(archive)
+    for name in [name for name in arrays if name != "manifest"][::3]:
+        np.savez(tmp_path / "short.npz", **arrays | {name: arrays[name][: len(arrays[name]) // 2]})
+        with pytest.raises(ModelError, match="damaged"):
+            crfseg.load(tmp_path / "short.npz")

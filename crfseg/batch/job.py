@@ -29,6 +29,7 @@ class Job:
     segmenter: Segmenter
     options: Options
     format: str
+    track_changes: bool = False
     progress: bool = False  # for one long file; a folder shows its files instead
 
     def __post_init__(self) -> None:
@@ -39,10 +40,12 @@ class Job:
             raise InputError(
                 "stand-off results leave the source as it is, so they cannot replace its marks"
             )
+        if self.track_changes and (self.format != "text" or self.options.existing == "replace"):
+            raise InputError("--track-changes goes with neither --format nor --existing replace")
 
     def digest(self) -> str:
         """Identify all that decides a result, besides the source."""
-        settings = (VERSION, self.segmenter.digest(), self.options, self.format)
+        settings = (VERSION, self.segmenter.digest(), self.options, self.format, self.track_changes)
         return hashlib.sha256(repr(settings).encode()).hexdigest()
 
     def convert(self, files: Sequence[tuple[str, bytes]]) -> list[Converted | CrfsegError]:
@@ -57,7 +60,7 @@ class Job:
             remark = _LEFT_ALONE.format(result.left_alone / len(result.marks))
         try:
             if self.format == "text":
-                return Converted(result.to_bytes(), remark)
+                return Converted(result.to_bytes(track_changes=self.track_changes), remark)
             lines = result.sentences if self.format == "sentences" else _stand_off(result)
             text = "".join(f"{line}\n" for line in lines)
             return Converted(text.encode("utf-8", "backslashreplace"), remark)

@@ -49,6 +49,7 @@ def punctuate_files(
     model: ModelLike = None,
     *,
     format: str = "text",
+    track_changes: bool = False,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -62,7 +63,7 @@ def punctuate_files(
     """
     sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     is_one_file = len(sources) == 1 and not sources[0].is_dir()
-    job = Job(load(model), Options(**options), format, progress and is_one_file)
+    job = Job(load(model), Options(**options), format, track_changes, progress and is_one_file)
     into_folder = os.fspath(output).endswith(("/", os.sep))
     planned = partial(plan, sources, Path(output), into_folder=into_folder, suffix=SUFFIXES[format])
 
@@ -92,6 +93,7 @@ def punctuate_stream(
     model: ModelLike = None,
     *,
     format: str = "text",
+    track_changes: bool = False,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -99,7 +101,7 @@ def punctuate_stream(
     **options: Any,
 ) -> bytes:
     """Punctuate an open file. Return the result, or write it to `output` and return nothing."""
-    job = Job(load(model), Options(**options), format, progress)
+    job = Job(load(model), Options(**options), format, track_changes, progress)
     name = str(getattr(file, "name", "input"))
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])

@@ -6,6 +6,8 @@ import click
 
 
 def emit(result: str | bytes) -> None:
+    if isinstance(result, bytes) and result.startswith(b"PK\x03\x04") and sys.stdout.isatty():
+        raise click.UsageError("the result is a Word or EPUB file: name one with -o")
     view = memoryview(result.encode() if isinstance(result, str) else result)
     while view:  # an unbuffered stream may take only a part
         view = view[sys.stdout.buffer.write(view) :]

@@ -22,6 +22,7 @@ from .shared import PATH, jobs_options, marking_options, model_options, reading_
     default="text",
     help="jsonl gives stand-off marks; sentences, a sentence a line.",
 )
+@click.option("--track-changes", is_flag=True, help="In Word files, write the marks as tracked.")
 @reading_options
 @click.option("--force", is_flag=True, help="Overwrite files that were edited or are not ours.")
 @jobs_options

@@ -40,9 +40,7 @@ READING = ("encoding", "input_format", "column", "lines")
 reading_options = stack(
     click.option("--encoding", help="The input's encoding.  [default: detected]"),
     click.option("--input-format", type=click.Choice(FORMATS), help="[default: recognised]"),
-    click.option(
-        "--column", help="The column of a table, or the field of JSON Lines.  [default: text]"
-    ),
+    click.option("--column", help="The column of a table, or the key in JSON.  [default: text]"),
     click.option(
         "--lines",
         type=click.Choice(LINE_CHOICES),

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats.catalogue import Reading, recognise
-from ..formats.encoding import LARGEST_FILE, decode
+from ..formats.catalogue import Reading
+from ..formats.documents import Document
+from ..formats.encoding import LARGEST_FILE
 from ..formats.folders import read_bytes, read_stream, require_present, standard_input, walk
 from ..formats.reader import read_edition
 from ..plumbing.files import PathLike, describe
@@ -56,8 +57,8 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Piece]:
 
 
 def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
-    source = decode(data, reading.encoding)
-    kind = recognise(source, name, reading)
+    document = Document.open(data, name, reading)
+    source, kind = document.source, document.format
     if records := kind.function("records"):
         yield from (read_record(record, reading) for record in records(source, reading))
     else:

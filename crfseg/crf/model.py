@@ -8,7 +8,7 @@ from typing import ClassVar
 from ..features import Feature, Features
 from ..features.saving import load_features, save_features
 from ..plumbing.arrays import Array
-from ..tagging.backend import Prediction, break_probabilities
+from ..tagging.backend import Prediction, break_probabilities, try_out
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
 from ..text.lexicon import FOLDING
@@ -48,6 +48,13 @@ class CRFModel:
     def compact(self, smallest: float) -> "CRFModel":
         """Return a much smaller model that has lost the weights below `smallest`."""
         return replace(self, **{name: c.compact(smallest) for name, c in self._chains().items()})
+
+    def check(self) -> None:
+        for chain in self._chains().values():
+            for table in chain.tables:
+                if table.weights.shape != (len(table.names), len(table.index) + 1, len(chain.bias)):
+                    raise ValueError("a table has another size than its keys")
+        try_out(self)
 
     def state(self) -> State:
         chains = {name: chain.state() for name, chain in self._chains().items()}

@@ -4,8 +4,10 @@ CRFsuite never opens a model file here: a damaged one would crash it.
 """
 
 import struct
+import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -107,7 +109,18 @@ def train_to_file(
         for attributes, values, labels in sequences:
             trainer.append(to_items(attributes, values), to_names(labels))
         seed_rand(seed)
-        trainer.train(str(path))
+        with _openable(path) as name:
+            trainer.train(name)
+
+
+@contextmanager
+def _openable(path: Path) -> Iterator[str]:
+    """CRFsuite hands UTF-8 to fopen, which on Windows cannot open a path with Chinese in it."""
+    if sys.platform == "win32" and not str(path).isascii():
+        with chdir(path.parent):
+            yield path.name
+    else:
+        yield str(path)
 
 
 def to_items(attributes: Array, values: Array) -> list[dict[bytes, float]]:

@@ -60,6 +60,10 @@ class BinTable:
     patterns: Array  # (n-grams,) a row of `rows`
     rows: Array  # (distinct patterns, gaps) bins; the first row is UNSEEN
 
+    def __post_init__(self) -> None:
+        if len(self.tails) != len(self.patterns) or len(self.sizes).bit_count() != 1:
+            raise ValueError("the arrays of a table of statistics do not fit each other")
+
     @staticmethod
     def of(
         hashes: Array, bins: Array, multiplier: int = MULTIPLIER, known_bits: int = 40

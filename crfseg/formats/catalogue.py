@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any
 
-from ..errors import require_choice
+from ..errors import InputError, require_choice
 
 LINE_CHOICES = ("wrapped", "paragraphs")
 _HEAD = 2000
@@ -19,11 +19,15 @@ class Format:
 
     name: str
     suffixes: tuple[str, ...] = ()
-    signs: str = ""  # a pattern that the beginning of such a source has
+    signs: str = ""  # a pattern that its beginning has; in a zip, how some part's name begins
+    options: tuple[str, ...] = ("encoding", "lines")  # those of `Reading` that apply to it
+    holds_plain: bool = False  # whether its text may have the tags of old e-texts
+    has_brackets: bool = True  # whether brackets in its text set off notes
     read: str = ""  # (layout, reading) says what in the source is markup
-    holds_plain: bool = False  # whether what that leaves is read as plain text
-    has_brackets: bool = True  # whether brackets in it set off notes
     records: str = ""  # (source, reading) yields its records, if each is a document of a corpus
+    parts: str = ""  # (archive) names the parts of a zip that make up the source
+    structure: str = ""  # (source) gives what marks must not change, where they could
+    track: str = ""  # (source, edits) writes them as tracked changes
     as_utf8: str = ""  # (source) keeps what it says about its own encoding true
 
     def function(self, role: str) -> Callable[..., Any] | None:
@@ -31,44 +35,98 @@ class Format:
         return getattr(import_module(f".{module}", __package__), name) if name else None
 
 
+def _of_records(
+    name: str, suffixes: tuple[str, ...], signs: str, read: str, records: str
+) -> Format:
+    options = ("encoding", "lines", "column")
+    return Format(name, suffixes, signs, options, holds_plain=True, read=read, records=records)
+
+
 PLAIN = Format("plain", holds_plain=True)
-FORMATS = {
-    entry.name: entry
-    for entry in (
-        PLAIN,
-        Format(
-            "tei",
-            (".xml", ".tei"),
-            r"\A\ufeff?\s*<(?:\?xml|!DOCTYPE|(?:\w+:)?(?:TEI|teiCorpus)\b)",
-            "tei.read_tei",
-            as_utf8="tei.declare_utf8",
-        ),
-        Format(
-            "jsonl",
-            (".jsonl", ".ndjson", ".json"),
-            r'\A\ufeff?\s*\{\s*"',
-            "json_lines.read_json_lines",
-            holds_plain=True,
-            records="json_lines.json_records",
-        ),
-        Format(
-            "mandoku",
-            signs=r"(?m)mode: mandoku|^\ufeff?#\+(?:TITLE|PROPERTY):|^<pb:[^>]+>|¶\r?$",
-            read="mandoku.read_mandoku",
-            has_brackets=False,
-        ),
-        Format(
-            "csv", (".csv",), read="tables.read_csv", holds_plain=True, records="tables.csv_records"
-        ),
-        Format(
-            "tsv",
-            (".tsv", ".tab"),
-            read="tables.read_tsv",
-            holds_plain=True,
-            records="tables.tsv_records",
-        ),
-    )
-}
+# The first whose signs fit is taken.
+_FORMATS = [
+    PLAIN,
+    Format(
+        "html",
+        (".html", ".htm", ".xhtml"),
+        r"(?i)\A\ufeff?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*"
+        r"<(?:!DOCTYPE html|html|head|body)\b",
+        read="html_pages.read_html",
+        as_utf8="html_pages.declare_html_utf8",
+    ),
+    Format(
+        "tei",
+        (".xml", ".tei"),
+        r"\A\ufeff?\s*<(?:\?xml|!DOCTYPE|(?:\w+:)?(?:TEI|teiCorpus)\b)",
+        ("encoding",),
+        read="tei.read_tei",
+        as_utf8="xml_tree.declare_utf8",
+    ),
+    _of_records(
+        "json",
+        (".json",),
+        r'\A\ufeff?\s*(?:\[\s*[{"]|\[\s*\[\s*"|\{[ \t]*[\r\n]\s*")',
+        "json_documents.read_json",
+        "json_documents.json_document_records",
+    ),
+    _of_records(
+        "jsonl",
+        (".jsonl", ".ndjson"),
+        r'\A\ufeff?\s*\{\s*"',
+        "json_lines.read_json_lines",
+        "json_lines.json_records",
+    ),
+    Format(
+        "mandoku",
+        signs=r"(?m)mode: mandoku|^\ufeff?#\+(?:TITLE|PROPERTY):|^<pb:[^>]+>|¶\r?$",
+        has_brackets=False,
+        read="mandoku.read_mandoku",
+    ),
+    Format(
+        "wikitext",
+        (".wiki", ".wikitext", ".mediawiki"),
+        r"(?m)^\ufeff?==+[^=\n]+==+\s*$|\{\{[^{}|]{1,40}[|}]|"
+        r"\[\[[^\[\]\n]+\]\]|-\{[^{}]+\}-|<ref[ >]",
+        read="wikitext.read_wikitext",
+        structure="wikitext.wikitext_structure",
+    ),
+    Format(
+        "markdown",
+        (".md", ".markdown"),
+        r"(?m)\A\ufeff?---\r?\n\w+:|^\ufeff?##+ \S|\]\([^()\s]*[./][^()\s]*\)",
+        read="markdown.read_markdown",
+        structure="markdown.markdown_structure",
+    ),
+    _of_records("csv", (".csv",), "", "tables.read_csv", "tables.csv_records"),
+    _of_records(
+        "tsv",
+        (".tsv", ".tab"),
+        r"(?i)\A\ufeff?(?=[^\n]*\t)(?:[^\t\n]*\t)*text[\t\r\n]",
+        "tables.read_tsv",
+        "tables.tsv_records",
+    ),
+    Format(
+        "docx",
+        (".docx",),
+        "word/",
+        (),
+        read="word.read_word",
+        parts="word.word_parts",
+        track="tracking.tracked",
+        as_utf8="xml_tree.declare_utf8",
+    ),
+    Format(
+        "epub",
+        (".epub",),
+        "META-INF/container.xml",
+        ("lines",),
+        read="epub.read_epub",
+        parts="epub.epub_parts",
+        as_utf8="html_pages.declare_html_utf8",
+    ),
+]
+FORMATS = {entry.name: entry for entry in _FORMATS}
+_LATEX = r"\\(?:documentclass|begin\{document\}|usepackage)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +135,7 @@ class Reading:
 
     encoding: str | None = None
     input_format: str | None = None
-    column: str | int | None = None  # of a table, by name or from 1; or a field of JSON Lines
+    column: str | int | None = None  # of a table, by name or from 1; or a key of JSON
     lines: str | None = None  # whether a line's end is a paragraph's end
 
     def __post_init__(self) -> None:
@@ -92,11 +150,20 @@ def recognise(source: str, name: str, reading: Reading) -> Format:
     head, suffix = source[:_HEAD], PurePath(name).suffix.lower() if name else ""
     if not head.strip("\ufeff \r\n"):
         return PLAIN
-    for entry in FORMATS.values():
+    for entry in _FORMATS:
         if suffix in entry.suffixes:
             return entry
-    for entry in FORMATS.values():
-        if entry.signs and re.search(entry.signs, head):
-            return entry
-    # Without a name, as on standard input, only a column shows that it is a table.
-    return FORMATS["csv"] if reading.column is not None and not suffix else PLAIN
+    if suffix in (".tex", ".ltx") or ("\\" in head and re.search(_LATEX, head)):
+        raise InputError("it is LaTeX: punctuate its text before it is typeset, or convert it")
+    if re.search(r"[\t#<=\[{¶-]", head):  # every pattern needs one of these
+        for entry in _FORMATS:
+            if entry.signs and not entry.parts and re.search(entry.signs, head):
+                return entry
+    # Where the name does not show a table, as with Excel's Unicode Text, a column does.
+    return PLAIN if reading.column is None else FORMATS["tsv" if "\t" in head else "csv"]
+
+
+def require_applicable(kind: Format, reading: Reading) -> None:
+    for option in ("encoding", "column", "lines"):
+        if getattr(reading, option) is not None and option not in kind.options:
+            raise InputError(f"--{option} does not apply to it, since it is read as {kind.name}")

@@ -10,11 +10,11 @@ import numpy as np
 from ..errors import InputError
 from ..plumbing.arrays import run_starts, to_codes
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, at, to_spans
+from .layout import PARAGRAPH, Layout, Spans, at, line_number, to_spans
 
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_TOKEN = re.compile(rf"({_STRING})(?:\s*:\s*({_STRING})?)?|([{{\[])|[}}\]]")
+TOKEN = re.compile(rf"({_STRING})(?:\s*:\s*({_STRING})?)?|([{{\[])|[}}\]]")
 _SHORT_ESCAPES = np.arange(128)
 _SHORT_ESCAPES[to_codes("bfnrt")] = to_codes("\b\f\n\r\t")
 
@@ -28,13 +28,15 @@ def _records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(f"line {_number(source, line)} is not a JSON record")
+            raise InputError(f"line {line_number(source, line.start())} is not a JSON record")
         fields = fields or list(record)
         if isinstance(record.get(field), str):
             seen = True
             yield record, line
         elif record.get(field) is not None:
-            raise InputError(f"line {_number(source, line)} has no string in its field {field}")
+            raise InputError(
+                f"line {line_number(source, line.start())} has no string in its field {field}"
+            )
     if fields and not seen:
         raise InputError(
             f"no record has a field {field}: name one of {', '.join(fields[:20])} with --column"
@@ -43,31 +45,40 @@ def _records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match
 
 def json_records(source: str, reading: Reading) -> Iterator[dict[str, Any]]:
     """Yield each record, with the chosen field as `text`."""
-    field = _field(reading)
+    field = field_of(reading)
     return (record | {"text": record[field]} for record, _ in _records(source, field))
 
 
 def read_json_lines(layout: Layout, reading: Reading) -> None:
-    source, field = layout.source, _field(reading)
-    values = to_spans(_locate(source, line, field) for _, line in _records(source, field))
+    source, field = layout.source, field_of(reading)
+    show_strings(
+        layout, to_spans(_locate(source, line, field) for _, line in _records(source, field))
+    )
+
+
+def show_strings(layout: Layout, values: Spans) -> None:
     layout.show_only(values)
-    if "\\" in source:
+    if "\\" in layout.source:
         _read_escapes(layout)
     layout.stand_in(at(values[1]), PARAGRAPH)
 
 
-def _field(reading: Reading) -> str:
+def field_of(reading: Reading) -> str:
     return "text" if reading.column is None else str(reading.column)
+
+
+def key_of(token: re.Match[str]) -> str:
+    return json.loads(token[1]) if "\\" in token[1] else token[1][1:-1]
 
 
 def _locate(source: str, line: re.Match[str], field: str) -> tuple[int, int]:
     """Of two equal keys, the last counts, as it does for `json`."""
     depth, span = 0, (0, 0)
-    for token in _TOKEN.finditer(source, *line.span()):
+    for token in TOKEN.finditer(source, *line.span()):
         key, start = token[1], token.start(2)
         if key is None:
             depth += 1 if token[3] else -1
-        elif depth == 1 and start > 0 and (json.loads(key) if "\\" in key else key[1:-1]) == field:
+        elif depth == 1 and start > 0 and key_of(token) == field:
             span = start + 1, token.end(2) - 1
     return span
 
@@ -92,7 +103,3 @@ def _read_escapes(layout: Layout) -> None:
     values[pairs] = 0x10000 + ((values[pairs] & 1023) << 10 | values[pairs + 1] & 1023)
     ends[pairs] += 6
     layout.stand_in(np.delete([starts, ends], pairs + 1, axis=1), np.delete(values, pairs + 1))
-
-
-def _number(source: str, line: re.Match[str]) -> int:
-    return len(re.findall(r"\r\n?|\n", source[: line.start()])) + 1

@@ -5,11 +5,11 @@ notes and headings. What is left, the running text, is parsed as plain lines, an
 it leads back to the source.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from re import Match
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +27,8 @@ def to_spans(pairs: Iterable[tuple[int, int]]) -> Spans:
     return np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
 
 
-def spans_of(matches: Iterable[Match[str]]) -> Spans:
-    return to_spans(map(Match.span, matches))
+def spans_of(matches: Iterable[re.Match[str]]) -> Spans:
+    return to_spans(map(re.Match.span, matches))
 
 
 def at(positions: Array) -> Spans:
@@ -43,6 +43,10 @@ def within(positions: Array, groups: Sequence[Spans]) -> Array:
     edges = np.sort(np.hstack(groups))
     opened, closed = (np.searchsorted(side, positions, side="right") for side in edges)
     return opened > closed
+
+
+def line_number(source: str, position: int) -> int:
+    return len(re.findall(r"\r\n?|\n", source[:position])) + 1
 
 
 def merged(spans: Spans) -> Spans:
@@ -77,6 +81,7 @@ class Layout:
         self.source = source
         self.heading_spans: list[Spans] = []
         self.note_spans: list[Spans] = []
+        self._fixed_spans: list[Spans] = []
         self.notes_run_on = False  # whether a note goes on into the next, if nothing parts them
         self.in_columns = False  # whether each line is known to be a printed column
         # Source positions that make their line one wider, though hidden, or one narrower.
@@ -114,6 +119,11 @@ class Layout:
         if notes.size:
             self.note_spans.append(notes)
 
+    def fix(self, spans: Spans) -> None:
+        """Read these spans, but neither add a mark inside one nor remove any."""
+        if spans.size:
+            self._fixed_spans.append(spans)
+
     def is_shown(self, positions: Array) -> Array:
         return self._widths[positions] > 0
 
@@ -126,6 +136,15 @@ class Layout:
         return self._shown
 
     def text(self, *, apart: bool = False) -> Text:
+        text = self._located(apart)
+        if not self._fixed_spans:
+            return text
+        inner = [merged(np.hstack(self._fixed_spans)) + np.array([[1], [0]])]
+        removable = text.mark_spans[:, ~within(text.mark_spans[0], self._fixed_spans)]
+        sealed = text.passages.gaps.sealing(np.flatnonzero(within(text.slots, inner)))
+        return replace(text, mark_spans=removable).with_gaps(sealed)
+
+    def _located(self, apart: bool) -> Text:
         """Parse the running text, and take the result back to the source."""
         string, codes, kinds, places = self._running() if self.note_spans else self.shown()
         running = replace(locate(string, codes, kinds), apart=apart)

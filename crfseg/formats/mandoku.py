@@ -21,6 +21,8 @@ _NOT_TEXT = [
     rf"<{_START.format('<')}{_TAG[1:]}(?:{_TAG})*+¶?[ \t]*+{_END}[\r\n]*+",
     _TAG,
     rf"\t{_REST}",
+    r"\[\[[^\[\]\r\n]*+\](?:\[[^\[\]\r\n]*+\])?\]",  # a link, as in the contents of Readme.org
+    rf"\|{_START.format('[|]')}{_REST}",  # a row of its tables
 ]
 _EMPTY_LINES = re.compile(r"(?:\r\n?+|\n)(?:[¶ \u3000]*+(?:\r\n?+|\n))++")
 _HEADING = re.compile(rf"\*{_START.format('[*]')}\** {_REST}")

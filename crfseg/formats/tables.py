@@ -1,20 +1,30 @@
 """One column of a CSV or TSV file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..errors import InputError
 from ..plumbing.arrays import to_codes
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, at, to_spans
+from .layout import PARAGRAPH, Layout, Spans, at, line_number, to_spans
 
-_ROWS_ABOVE_HEADER = 20
+_ROWS_ABOVE_HEADER, _LONGEST_NAME = 20, 4
+# A header may itself begin with #, as in "#,text" or "# id<TAB>text".
+_COMMENTS = re.compile(r"\ufeff?(?:#(?![,;]|[^\r\n]*\t)[^\r\n]*+[\r\n]++)*+")
 _HAN = re.compile("[\u3400-\u9fff]")
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -26,30 +36,34 @@ class Table:
 
     @staticmethod
     def find(source: str, column: str | int | None, delimiters: str) -> "Table":
-        """Find the header, which title rows may precede, and the column in it."""
-        first = int(source.startswith("\ufeff"))
-        tops = {d: list(islice(_rows(source, d, first), _ROWS_ABOVE_HEADER)) for d in delimiters}
+        """Find the header, which titles and comments may precede, and the column in it."""
+        first = cast(re.Match[str], _COMMENTS.match(source)).end()
+        tops = {d: list(islice(rows_of(source, d, first), _ROWS_ABOVE_HEADER)) for d in delimiters}
+        delimiter = max(tops, key=lambda d: sum(len(row.cells) > 1 for row in tops[d]))
+        widths = Counter(len(row.cells) for row in tops[delimiter])
+        width = max(widths, key=lambda width: (width > 1, widths[width], width), default=1)
+        rows = [row for row in tops[delimiter] if len(row.cells) == width] or [
+            Row([""], first, first)
+        ]
         wanted = str("text" if column is None else column).strip().lower()
-        for delimiter, rows in tops.items():
-            for cells, _, end in rows:
-                if wanted in (names := [cell.strip().lower() for cell in cells]) and (
-                    len(cells) > 1 or _is_narrow(tops)
-                ):
-                    return Table(
-                        delimiter, [cell.strip() for cell in cells], names.index(wanted), end
-                    )
-        delimiter = max(tops, key=lambda d: sum(len(cells) > 1 for cells, *_ in tops[d]))
-        widest = max((len(cells) for cells, *_ in tops[delimiter]), default=1)
-        cells, start, end = next(
-            (row for row in tops[delimiter] if len(row[0]) == widest), ([""], first, first)
+        if not wanted.isdecimal():
+            for sign, candidates in tops.items():
+                for cells, _, end in candidates:
+                    names = [cell.strip().lower() for cell in cells]
+                    if wanted in names and (len(cells) > 1 or _is_narrow(tops)):
+                        return Table(
+                            sign, [cell.strip() for cell in cells], names.index(wanted), end
+                        )
+        cells, start, end = rows[0]
+        index = (
+            int(wanted) - 1 if wanted.isdecimal() else 0 if column is None and width == 1 else -1
         )
-        if wanted.isdecimal() or (column is None and widest == 1):
-            index = int(wanted) - 1 if wanted.isdecimal() else 0
-            if 0 <= index < widest:
-                # A first cell as long as a clause is text, not the column's name.
-                if len(_HAN.findall(cells[index])) > 4:
-                    return Table(delimiter, [str(n + 1) for n in range(widest)], index, start)
+        if wanted.isdecimal() and index >= width and wanted in cells:  # a year, perhaps
+            return Table(delimiter, cells, cells.index(wanted), end)
+        if 0 <= index < width:
+            if _is_header(rows, index):
                 return Table(delimiter, cells, index, end)
+            return Table(delimiter, [str(n + 1) for n in range(width)], index, start)
         problem = (
             "name the column to read with --column"
             if column is None
@@ -59,9 +73,32 @@ class Table:
             f"{problem}; its columns are {', '.join(cell[:20] for cell in cells[:20])}"
         )
 
+    def cells(self, source: str) -> Spans:
+        """Return the spans of the chosen column. A row that cannot be told apart is refused."""
+        cell, delimiter, after = (
+            _cell(self.delimiter),
+            self.delimiter,
+            len(self.names) - self.column - 1,
+        )
+        row = re.compile(
+            rf"(?:(?:{cell}{delimiter}){{{self.column}}}({cell})(?:{delimiter}{cell}){{0,{after}}}+|{cell})"
+            rf"((?:{delimiter}{cell})*+)(?:\r\n?|\n|\Z)"
+        )
+        spans = []
+        for found in row.finditer(source, self.start):
+            if found[2] and found[1] is not None and _HAN.search(found[2]):
+                raise InputError(
+                    f"line {line_number(source, found.start())} has more cells than the table has "
+                    f"columns: put a text with {delimiter!r} in it between quotation marks"
+                )
+            if found[1]:
+                spans.append(found.span(1))
+        return to_spans(spans)
+
     def records(self, source: str) -> Iterator[dict[str, str]]:
         """Yield each row by the header's names, with the chosen column as `text`."""
-        for cells, *_ in _rows(source, self.delimiter, self.start):
+        self.cells(source)
+        for cells, *_ in rows_of(source, self.delimiter, self.start):
             if len(cells) > self.column:
                 yield dict(zip(self.names, cells, strict=False)) | {"text": cells[self.column]}
 
@@ -71,12 +108,8 @@ def _records(delimiters: str, source: str, reading: Reading) -> Iterator[dict[st
 
 
 def _read(delimiters: str, layout: Layout, reading: Reading) -> None:
-    table = Table.find(layout.source, reading.column, delimiters)
-    source, cell, delimiter = layout.source, _cell(table.delimiter), table.delimiter
-    row = re.compile(
-        rf"(?:(?:{cell}{delimiter}){{{table.column}}}({cell})|{cell})(?:{delimiter}{cell})*+(?:\r\n?|\n|\Z)"
-    )
-    cells = to_spans(found.span(1) for found in row.finditer(source, table.start) if found[1])
+    source = layout.source
+    cells = Table.find(source, reading.column, delimiters).cells(source)
     codes = to_codes(source)
     quoted = (
         (codes[cells[0]] == ord('"'))
@@ -93,11 +126,29 @@ read_tsv, tsv_records = partial(_read, "\t,;"), partial(_records, "\t,;")
 
 
 def _cell(delimiter: str) -> str:
-    """A quotation mark that is not closed at a cell's end is just a character."""
-    return rf'(?>"(?:[^"]++|"")*+"(?![^{delimiter}\r\n])|[^{delimiter}\r\n]*+)'
+    """A quotation mark that is not closed at a cell's end is just a character, as a ditto mark is.
+
+    One that fills its cell is a ditto mark too, unless it opens a text that ends on the same line.
+    """
+    edge = rf"[{delimiter}\r\n]"
+    ditto = (
+        rf'"(?={edge})'
+        if delimiter == "\t"
+        else rf'"(?={edge})(?=[^"\r\n]*+[\r\n][^"]*+(?<={edge})")'
+    )
+    ditto = rf'{ditto}(?![\r\n][^"]*+(?<!{edge})")'
+    return rf'(?>{ditto}|"(?:[^"]++|"")*+"(?![^{delimiter}\r\n])|[^{delimiter}\r\n]*+)'
 
 
-def _rows(source: str, delimiter: str, start: int) -> Iterator[tuple[list[str], int, int]]:
+def _is_header(rows: list[Row], column: int) -> bool:
+    """A header has a name above a column of numbers, or else a name too short to be a text."""
+    for first, *rest in zip(*(row.cells for row in rows), strict=True):
+        if rest and all(cell.strip().isdecimal() for cell in rest):
+            return not first.strip().isdecimal()
+    return len(_HAN.findall(rows[0].cells[column])) <= _LONGEST_NAME
+
+
+def rows_of(source: str, delimiter: str, start: int) -> Iterator[Row]:
     """Yield each row's cells, start and end. The csv module cannot tell where in the text it is."""
     cells: list[str] = []
     for found in re.compile(rf"({_cell(delimiter)})({delimiter}|\r\n?|\n|\Z)").finditer(
@@ -109,10 +160,10 @@ def _rows(source: str, delimiter: str, start: int) -> Iterator[tuple[list[str], 
         )
         if found[2] != delimiter:
             if any(cells):
-                yield cells, start, found.end()
+                yield Row(cells, start, found.end())
             cells, start = [], found.end()
 
 
-def _is_narrow(tops: dict[str, list[tuple[list[str], int, int]]]) -> bool:
+def _is_narrow(tops: dict[str, list[Row]]) -> bool:
     """Whether a row of one cell can be the header, and not a title or another delimiter's row."""
     return any(all(len(cells) == 1 for cells, *_ in rows) for rows in tops.values())

@@ -1,10 +1,9 @@
 """Word lists: a plain list, a table, or CBDB's SQLite file."""
 
-import csv
-import io
 import re
 import sqlite3
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -16,9 +15,24 @@ from ..text.characters import CHARACTER, classify
 from ..text.lexicon import fold
 from .encoding import decode
 from .folders import read_bytes, require_present
+from .layout import line_number
+from .tables import rows_of
 
 Entry = tuple[str, str]  # a word and its type
 _PLACEHOLDERS = re.compile("未詳|未详|信息缺乏|某")
+_ROWS_ABOVE_HEADER = 20
+# In folded forms.
+_FIELDS = {
+    name: field
+    for field, names in {
+        "word": "word 词 词语 词汇 词条 词目 名称 专名",
+        "type": "type 类 类型 类别 种类 词类 词性",
+        "dynasty": "dynasty 朝代 时代",
+    }.items()
+    for name in names.split()
+}
+_PERIODS = {"qin": "秦", "han": "汉", "wei": "魏", "sui": "隋", "tang": "唐", "wudai": "五代"}
+_PERIODS |= {"song": "宋", "liao": "辽", "yuan": "元", "ming": "明", "qing": "清"}
 _TANG, _WU_ZHOU = 6, 77
 
 
@@ -37,10 +51,15 @@ def read_word_list(path: PathLike, *, dynasty: str | None = None) -> list[Entry]
         entries = sorted(
             {(unicodedata.normalize("NFC", word.strip()), kind) for word, kind in found}
         )
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be read as CBDB: {error}") from error
+    unusable = [word for word, _ in entries if word and not _is_word(word)]
+    if not is_database and 0 < len(unusable) < len(entries):
+        examples = ", ".join(word[:12] for word in unusable[:5])
+        message = f"{path}: left out {len(unusable):,} that are too short, or no Chinese words"
+        warnings.warn(f"{message}, such as {examples}", stacklevel=2)
     if not (entries := [entry for entry in entries if _is_word(entry[0])]):
         within = f" for the dynasty {dynasty}" if dynasty else ""
         raise InputError(f"{path} has no Chinese word of two or more characters{within}")
@@ -56,19 +75,36 @@ def _is_word(word: str) -> bool:
 def _read_table(path: Path, dynasty: str | None) -> Iterator[Entry]:
     source = decode(read_bytes(path)).removeprefix("\ufeff")
     delimiter = max("\t,;", key=source.count)
-    rows = [
-        [cell.strip() for cell in row]
-        for row in csv.reader(io.StringIO(source, newline=None), delimiter=delimiter)
-    ]
+    rows = list(rows_of(source, delimiter, 0))
     names = ["word", "type", "dynasty"]
-    for number, row in enumerate(rows):
-        if "word" in (header := [cell.lower() for cell in row]):
+    for number, row in enumerate(rows[:_ROWS_ABOVE_HEADER]):
+        if "word" in (header := [_FIELDS.get(_key(cell), "") for cell in row.cells]):
             names, rows = header, rows[number + 1 :]
             break
-    for row in rows:
-        cells = dict(zip(names, row, strict=False))
-        if not (dynasty and cells.get("dynasty")) or _key(cells["dynasty"]) == _key(dynasty):
-            yield cells.get("word", ""), cells.get("type") or "word"
+    for cells, start, _ in rows:
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(
+                f"line {line_number(source, start)} has more than {len(names)} columns: "
+                "give a word a line, or a header that names word, type and dynasty"
+            )
+        if "\n" in "".join(cells) or "\r" in "".join(cells):
+            raise InputError(
+                f"a quotation mark on line {line_number(source, start)} is not closed there"
+            )
+        found = {name: cell.strip().strip('"') for name, cell in zip(names, cells, strict=False)}
+        if not (dynasty and found.get("dynasty")) or _period(found["dynasty"]) == _period(dynasty):
+            yield found.get("word", ""), found.get("type") or "word"
+
+
+def _period(name: str) -> str:
+    """唐, 唐代 and tang are one."""
+    key = _key(name)
+    key = (
+        key.removesuffix("代").removesuffix("朝")
+        if len(key) == 2 and key not in _PERIODS.values()
+        else key
+    )
+    return _PERIODS.get(key, key)
 
 
 def _read_cbdb(path: Path, dynasty: str | None) -> Iterator[Entry]:

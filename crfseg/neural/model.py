@@ -7,12 +7,12 @@ from typing import ClassVar
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..tagging.backend import Prediction, break_probabilities, rule_out_marks
+from ..tagging.backend import Prediction, break_probabilities, rule_out_marks, try_out
 from ..tagging.modelfile import State
 from ..text.characters import STOP
 from ..text.passages import Passages
 from .agreement import agreeing_marks
-from .embedding import restore_tables
+from .embedding import Quantised, restore_tables
 from .network import Network, Parameters
 from .packing import score_passages
 from .vocabulary import Vocabulary
@@ -45,6 +45,15 @@ class NeuralModel:
         transitions = transitions_of(self.network)
         probabilities = break_probabilities(scores["labels"], transitions, passages)
         return Prediction(probabilities, choose_marks)
+
+    def check(self) -> None:
+        for name, height in self.vocabulary.heights().items():
+            table = self.parameters[name]
+            if {len(part) for part in (table[:2] if isinstance(table, Quantised) else [table])} != {
+                height
+            }:
+                raise ValueError("a table has another size than its keys")
+        try_out(self)
 
     def state(self) -> State:
         return {

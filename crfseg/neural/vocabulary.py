@@ -49,13 +49,17 @@ class Vocabulary:
             statistics,
         )
 
-    def shapes(self, architecture: Architecture) -> dict[str, tuple[int, int]]:
-        """The name and shape of each table, those that depend on one character first."""
-        shapes = {"characters": (len(self.characters) + 1, architecture.character_size)}
+    def heights(self) -> dict[str, int]:
+        """The name and height of each table, those that depend on one character first."""
+        heights = {"characters": len(self.characters) + 1}
         if self.radicals:
-            shapes["radicals"] = RADICAL_COUNT + 1, architecture.radical_size
-        sizes = enumerate(zip(self.ngrams, architecture.ngram_sizes, strict=True), 2)
-        return shapes | {f"{n}-grams": (len(index) + 1, size) for n, (index, size) in sizes}
+            heights["radicals"] = RADICAL_COUNT + 1
+        return heights | {f"{n}-grams": len(index) + 1 for n, index in enumerate(self.ngrams, 2)}
+
+    def shapes(self, architecture: Architecture) -> dict[str, tuple[int, int]]:
+        sizes = [architecture.character_size, architecture.radical_size, *architecture.ngram_sizes]
+        tables = zip(self.heights().items(), filter(None, sizes), strict=True)
+        return {name: (height, size) for (name, height), size in tables}
 
     def character_ids(self, codes: Array) -> dict[str, Array]:
         """The radical is that of the form as written, so an unknown character still has one."""

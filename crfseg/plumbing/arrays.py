@@ -55,3 +55,11 @@ def count_values(values: Array) -> tuple[Array, Array]:
     ordered = np.sort(values, axis=None)
     starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+def byte_to_code_offsets(utf8: bytes, offsets: Array) -> Array:
+    """Return how many code points come before each of these byte offsets."""
+    begins = np.frombuffer(utf8, np.uint8) & 0xC0 != 0x80
+    before = np.zeros(len(utf8) + 1, np.int32)
+    np.cumsum(begins, out=before[1:])
+    return before.take(offsets).astype(np.int64)

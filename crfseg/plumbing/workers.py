@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager
 from functools import partial
+from importlib.util import find_spec
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -46,8 +47,7 @@ def run_tasks(
         raise InputError(f"jobs must be at least 1, not {jobs}")
     jobs, waiting, began = jobs or _cores(), iter(tasks), time.monotonic()
     if scheduler:
-        with _cluster(work, scheduler) as (submit, threads):
-            yield from _drain(submit, waiting, 2 * threads)
+        yield from _on_cluster(work, waiting, scheduler)
         return
     with at_most(jobs):
         for task in waiting:
@@ -59,10 +59,15 @@ def run_tasks(
                 yield task, work(task)
 
 
-def _drain(submit: Submit, tasks: Iterator[T], most: int) -> Iterator[tuple[T, Any]]:
+def _drain(
+    submit: Submit, tasks: Iterator[T], most: int, check: Callable[[], object] = lambda: None
+) -> Iterator[tuple[T, Any]]:
+    """`check` is called whenever no task has finished for a while."""
     running = {submit(task): task for task in islice(tasks, most)}
     while running:
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        if not (done := wait(running, CONNECTION_SECONDS, FIRST_COMPLETED).done):
+            check()
+        for future in done:
             running |= {submit(task): task for task in islice(tasks, 1)}
             yield running.pop(future), future.result()
 
@@ -85,8 +90,7 @@ def _local_pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
                 thread.join(timeout=1)
 
 
-@contextmanager
-def _cluster(work: Callable[[Any], Any], address: str) -> Iterator[tuple[Submit, int]]:
+def _on_cluster(work: Callable[[T], R], tasks: Iterator[T], address: str) -> Iterator[tuple[T, R]]:
     try:
         import distributed
     except ImportError:
@@ -95,17 +99,33 @@ def _cluster(work: Callable[[Any], Any], address: str) -> Iterator[tuple[Submit,
         client = distributed.Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise CrfsegError(f"no Dask scheduler answers at {address}") from None
-    with client, warnings.catch_warnings():
-        if not (threads := sum(client.nthreads().values())):
+
+    def threads() -> int:
+        if not (count := sum(client.nthreads().values())):
             raise CrfsegError(f"the Dask scheduler at {address} has no workers")
-        # Scattered data would die with its worker, whereas a task's result is made again.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        remote, pool = client.submit(pickle.loads, _pickled(work)), client.get_executor(pure=False)
-        try:
+        return count
+
+    try:
+        with client, warnings.catch_warnings():
+            most = 2 * threads()
+            if not all(client.run(lambda: find_spec("crfseg") is not None).values()):
+                raise CrfsegError(
+                    f"a worker of the cluster at {address} lacks crfseg: install it there"
+                )
+            # Scattered data would die with its worker, whereas a task's result is made again.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            remote, pool = (
+                client.submit(pickle.loads, _pickled(work)),
+                client.get_executor(pure=False),
+            )
             # As bytes, since Dask would look for its own keys in a task's lists and strings.
-            yield (lambda task: pool.submit(_run_pickled, remote, _pickled(task))), threads
-        except (distributed.KilledWorker, CancelledError) as error:
-            raise CrfsegError(f"the cluster at {address} could not finish the work") from error
+            yield from _drain(
+                lambda task: pool.submit(_run_pickled, remote, _pickled(task)), tasks, most, threads
+            )
+    except CrfsegError:
+        raise
+    except (distributed.KilledWorker, CancelledError, OSError, RuntimeError, ImportError) as error:
+        raise CrfsegError(f"the cluster at {address} could not finish the work") from error
 
 
 def _pickled(value: object) -> bytes:

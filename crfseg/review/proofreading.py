@@ -1,17 +1,19 @@
 """The proofreading page. Python finds the gaps; the page only chooses the mark in each."""
 
+import base64
 import hashlib
 import json
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..api import ModelLike, load
 from ..errors import InputError
 from ..formats.cues import own_marks
+from ..formats.documents import Document
 from ..formats.folders import read_bytes
 from ..options import Options
 from ..plumbing.files import PathLike
@@ -33,15 +35,16 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     path, settings, segmenter = Path(path), Options(**options), load(model)
     require_replaceable(output, [path])
     try:
-        text, kind = Source(read_bytes(path), path.name).read(settings, own_marks)
+        text, document = Source(read_bytes(path), path.name).read(settings, own_marks)
         if not 0 < text.passages.size <= MOST_CHARACTERS:
             raise InputError(f"a page needs from 1 to {MOST_CHARACTERS:,} Chinese characters")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     # The page exports UTF-8.
-    source = Source((kind.function("as_utf8") or str)(text.source), path.name)
+    source = Source(replace(document, source=document.declared(document.source)))
     data = json.dumps(
-        _page_data(segmenter, source, settings) | {"name": path.name},
+        _page_data(segmenter, source, settings)
+        | {"name": path.name, "archive": _archive(document)},
         ensure_ascii=False,
         separators=(",", ":"),
     )
@@ -49,12 +52,26 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     element = '<script type="application/json" id="data">{}</script>\n'.format(
         data.replace("<", "\\u003c")
     )
-    scripts = "".join(asset(f"{name}.js") for name in ("edition", "wording", "view", "controls"))
+    scripts = "".join(
+        asset(f"{name}.js") for name in ("edition", "zip", "wording", "view", "controls")
+    )
     save_page(
         output,
         path.name,
         f'{asset("proofreading.html")}{element}<script>\n"use strict";\n{scripts}</script>\n',
     )
+
+
+def _archive(document: Document) -> list[dict[str, Any]] | None:
+    """Each file of a zip: its number among the parts of the source, or else its content."""
+    if document.archive is None:
+        return None
+    return [
+        {"name": name, "part": document.parts.index(name)}
+        if name in document.parts
+        else {"name": name, "base64": base64.b64encode(content).decode()}
+        for name, content in document.archive.contents.items()
+    ]
 
 
 def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[str, Any]:
@@ -64,7 +81,8 @@ def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[s
     if options.marks == "full":
         # The page chooses marks only, so the signs become a part of its source.
         edits = place(text, result.marks, result.pairs, options.quotes)
-        source = Source(edits.take(edits.gaps < 0).applied(text.source), source.name)
+        signed = edits.take(edits.gaps < 0).applied(text.source)
+        source = Source(replace(cast(Document, source.content), source=signed))
         options = replace(options, marks="typed", quotes=None)
     eager = segmenter.segment_source(
         source, replace(options, threshold=_LOW_THRESHOLD, precision=None)

@@ -2,7 +2,7 @@
 
 const PAGE_CHARACTERS = 1500;
 const LINE_END = /[\n\r\v\f\x85\u2028\u2029]/;
-const UNSHOWN = /[\ufdd0\ufeff]/g;
+const UNSHOWN = /[\ufdd0\ufdd1\ufeff]/g;
 
 class View {
   constructor(edition, element) {

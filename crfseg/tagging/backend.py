@@ -10,6 +10,7 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array
 from ..text.characters import COMMA, LIST_COMMA, SEMICOLON, STOP
+from ..text.gaps import Gaps
 from ..text.passages import Passages
 from .chain import Lattice
 from .modelfile import State
@@ -29,6 +30,9 @@ class Model(Protocol):
 
     def predict(self, passages: Passages) -> Prediction:
         """Marks that the passages already have count as certain breaks."""
+
+    def check(self) -> None:
+        """Raise a ValueError or a LookupError if its arrays do not fit each other."""
 
     def state(self) -> State: ...
 
@@ -52,6 +56,12 @@ class Recipe(Protocol):
 
     def settings(self) -> State:
         """Return, as JSON values, everything that tells this recipe from another."""
+
+
+def try_out(model: Model) -> None:
+    """A few characters pass through every array whose shape a model depends on."""
+    passages = Passages(np.arange(0x4E00, 0x4E04, dtype=np.int32), Gaps.blank(4), np.array([0, 4]))
+    model.predict(passages).choose_marks(np.array([1, 3]))
 
 
 def break_probabilities(scores: Array, transitions: Array, passages: Passages) -> Array:

@@ -53,7 +53,7 @@ class Decoder:
         """Return the marks with each 。 chosen afresh. No break is added or lost."""
         closed = replace(passages, gaps=passages.gaps.sealing(np.arange(passages.size)))
         chosen = replace(self, advance=lambda _: None)._decode(closed)[0]
-        return np.where(passages.marks == STOP, chosen, passages.marks)
+        return np.where((passages.marks == STOP) & ~passages.gaps.sealed, chosen, passages.marks)
 
     def _fill(self, passages: Passages, marks: Array, chances: Array, wanted: Array) -> None:
         """Add the `wanted` marks that are still likely beside the others, until none is left."""

@@ -70,7 +70,10 @@ def read(
             mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else None
 
             def restore(node: dict[str, Any]) -> Any:
-                return _read_array(archive, node[_ARRAY], mapping) if _ARRAY in node else node
+                if _ARRAY not in node:
+                    return node
+                array = _read_array(archive, node[_ARRAY], mapping)
+                return array.reshape(node.get("shape", array.shape))  # fails if it is cut short
 
             manifest = _read_array(archive, "manifest").tobytes()
             _check_header(path, kind, json.loads(manifest))
@@ -107,7 +110,7 @@ def _to_arrays(kind: str, state: State) -> dict[str, Any]:
     def flatten(node: Any, name: str) -> Any:
         if isinstance(node, np.ndarray):
             arrays[name] = node
-            return {_ARRAY: name}
+            return {_ARRAY: name, "shape": node.shape}
         if isinstance(node, dict):
             return {key: flatten(value, f"{name}/{key}") for key, value in node.items()}
         if isinstance(node, list | tuple):

@@ -19,6 +19,7 @@ QUOTE_SIGNS, TITLE_SIGNS = ("「『“‘﹁﹃", "」』”’﹂﹄"), ("《�
 LACUNA = ord("□")
 # A noncharacter that a format reader puts for markup, such as </hi>, that a new mark should follow.
 CLINGING = "\ufdd0"
+LEADING = "\ufdd1"  # the same for markup, such as [[, that a new opening sign should precede
 
 # The kinds 1 to 7 are the marks themselves.
 (
@@ -115,7 +116,7 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 
 def _demote_foreign_marks(codes: Array, kinds: Array) -> None:
-    """The dots of 3.14, "Dr." and "..." are not ours to count or remove."""
+    """The dots of 3.14, "Dr.", 孔子.png and "..." are not ours to count or remove."""
     at = np.flatnonzero(is_mark(kinds))
     at = at[(codes[at, None] == _SHARED_WITH_OTHER_SCRIPTS).any(axis=1)]
     if not len(at):
@@ -124,7 +125,7 @@ def _demote_foreign_marks(codes: Array, kinds: Array) -> None:
     doubled = (codes[before] == codes[at]) & (before < at)
     doubled |= (codes[after] == codes[at]) & (after > at)
     after_word, before_word = kinds[before] == WORD, kinds[after] == WORD
-    kinds[at[after_word | (doubled & (kinds[at] == STOP))]] = PAUSE
+    kinds[at[after_word | ((doubled | before_word) & (kinds[at] == STOP))]] = PAUSE
     kinds[at[after_word & before_word]] = OTHER
 
 

@@ -10,7 +10,7 @@ from .tables import read_table
 LACUNAE = "□■〓▆▇█▨▧▦▩☐◻◼⬜\ufffd"
 HAN = rf"[[\p{{sc=Han}}\p{{Co}}○{LACUNAE}\U00020000-\U0003FFFD]--\p{{P}}]"
 LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
-OPENERS = "&■[［〔(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
+OPENERS = ":&■[［〔(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
 _LONGEST = 200
 
 
@@ -61,6 +61,7 @@ def _pattern() -> regex.Pattern[str]:
         LACUNA_NOTE,
         r"\((?:御/名|[廟庙]/[諱讳])\)",  # in place of a character that was taboo
         # A doubt sign, a note's callout, and an annotation as Aozora Bunko writes it.
+        r"(?P<aside>://[^\s，。、；：？！（）「」“”《》【】]+)",  # a web address
         rf"(?P<aside>[(（][?？][)）]|[(（\[［〔]{number}[)）\]］〕]|［＃[^］\n]*］)",
         rf"[(（]{HAN}{{1,4}}[)）][〔\[［](?P<reading>{HAN})[〕\]］]",
         rf"\[{HAN}{{1,4}}(?:\|\||>)(?P<reading>{HAN})\]",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..plumbing.arrays import Array, to_codes
-from .characters import MARK_CODES, MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS
+from .characters import LEADING, MARK_CODES, MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS
 from .edits import Edits
 from .gaps import QUOTES, TITLES, sign_counts
 from .pairs import Pairs, existing_pairs
@@ -70,6 +70,9 @@ def _signs(text: Text, marks: Array, pairs: Pairs, quotes: str | None) -> tuple[
             end += 1
         openings[number] = start
         closings[number] = max(end, running.slots[lasts[number]]) if speech[number] else end
+    for number in range(len(openings)) if LEADING in source else ():
+        while openings[number] and source[openings[number] - 1] == LEADING:
+            openings[number] -= 1
     shapes = to_codes("".join(shapes_of(text, pairs, quotes))).reshape(-1, 2)
     places = np.append(text.before(openings), text.after(closings - 1))
     opening_ranks = np.where(is_title, _TITLE_START, _QUOTE_START) + pairs.depths

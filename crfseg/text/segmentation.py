@@ -1,20 +1,28 @@
 """The result of punctuating one text."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
+from typing import Protocol
 
 import numpy as np
 
 from ..plumbing.arrays import Array, to_string
-from .characters import CLINGING, SENTENCE_ENDS
+from .characters import SENTENCE_ENDS
 from .edits import Edits
 from .pairs import Pairs
 from .placing import mark_slots, place
-from .text import Text
+from .text import Text, without_stand_ins
 
 _MOST_SHOWN = 5000
+
+
+class Document(Protocol):
+    """What a text was read from."""
+
+    def check(self, result: str) -> None: ...
+    def to_bytes(self, result: str) -> bytes: ...
+    def with_tracked_changes(self, edits: Edits) -> bytes: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,12 +35,12 @@ class Segmentation:
     """
 
     parsed: Text
+    document: Document
     marks: Array
     probabilities: Array
     pairs: Pairs = field(default_factory=Pairs.of)  # the new quotations and titles
     quotes: str | None = None  # the style of their signs, if the user named one
     left_alone: int = 0  # characters in passages that were taken to be punctuated already
-    as_utf8: Callable[[str], str] = str  # keeps what the source says of its encoding true
 
     @property
     def source(self) -> str:
@@ -41,11 +49,15 @@ class Segmentation:
     @cached_property
     def text(self) -> str:
         """The source with its marks."""
-        return self._edits(self.parsed).applied(self.source)
+        result = self._edits(self.parsed).applied(self.source)
+        self.document.check(result)
+        return result
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, *, track_changes: bool = False) -> bytes:
         """Return the file with its marks."""
-        return self.as_utf8(self.text).encode("utf-8", "backslashreplace")
+        if track_changes:
+            return self.document.with_tracked_changes(self._edits(self.parsed))
+        return self.document.to_bytes(self.text)
 
     @property
     def breaks(self) -> list[int]:
@@ -89,7 +101,7 @@ class Segmentation:
             ]
             start = end
         parts += [escape(plain.source[start:_MOST_SHOWN]), "…" * (len(plain.source) > _MOST_SHOWN)]
-        body = "".join(parts).replace(CLINGING, "").replace("\u2029", "\n")
+        body = without_stand_ins("".join(parts)).replace("\u2029", "\n")
         style = "white-space:pre-wrap;font:1.3em/1.9 serif"
         return f'<div lang="zh" class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
 

@@ -10,6 +10,7 @@ from .characters import (
     CHARACTER,
     CLINGING,
     CLOSER,
+    LEADING,
     LINE_END,
     PAUSE,
     QUOTE_SIGNS,
@@ -92,7 +93,11 @@ class Text:
         starts = np.maximum(np.append(0, cuts)[:-1], line_ends[line - 1] + 1)
         order = np.argsort(self.offsets[np.append(0, lasts + 1)[:-1]])
         spans = zip(starts[order].tolist(), cuts[order].tolist(), strict=True)
-        return [rendered[a:b].replace(CLINGING, "").lstrip("\ufeff").strip() for a, b in spans]
+        return [without_stand_ins(rendered[a:b]).lstrip("\ufeff").strip() for a, b in spans]
+
+
+def without_stand_ins(running: str) -> str:
+    return running.replace(CLINGING, "").replace(LEADING, "")
 
 
 def locate(source: str, codes: Array, kinds: Array) -> Text:
