@@ -1,6 +1,7 @@
 """The choices that a user has when punctuating."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from .errors import InputError, require_choice
 from .formats.catalogue import Reading
@@ -8,7 +9,7 @@ from .formats.catalogue import Reading
 MARK_CHOICES = ("typed", "breaks", "full")
 QUOTE_CHOICES = ("corner", "curly")
 EXISTING_CHOICES = ("keep", "fill", "retype", "replace")
-OUTPUT_FORMATS = ("text", "jsonl", "sentences")
+OUTPUT_FORMATS = ("text", "jsonl", "sentences", "csv", "docx", "html")
 REPORT_FORMATS = ("text", "markdown", "csv", "json")
 LABEL_CHOICES = ("mo", "beo", "position")
 
@@ -22,6 +23,7 @@ class Options(Reading):
     # "keep" leaves an edition alone, and "fill" does not. "retype" also chooses each 。 afresh, and
     # "replace" removes all marks first.
     existing: str = "keep"
+    like: Any = None  # editions to carry marks over from: paths, punctuated strings or corpora
     threshold: float | None = None  # the probability from which a gap is a break
     precision: float | None = None  # instead: the threshold that gave this on held-out text
 

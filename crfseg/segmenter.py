@@ -1,20 +1,19 @@
 """A Segmenter: a trained model, with all that it takes to punctuate, score and save."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import compress, pairwise
+from itertools import compress
 from typing import TYPE_CHECKING, Any, cast, overload
-
-import numpy as np
 
 from .corpora.corpus import Corpus
 from .corpora.scoring import PairScore, Score, scored_gaps
 from .errors import InputError, ModelError
+from .marking import find_pairs, mark_texts, with_editions
 from .models import with_shared_statistics
 from .options import Options
-from .plumbing.arrays import Array, to_bounds
+from .plumbing.arrays import Array
 from .plumbing.files import PathLike
 from .plumbing.progress import progress_bar
 from .sources import Source, as_one_source, is_bare_line, require_strings
@@ -22,9 +21,7 @@ from .tagging import modelfile
 from .tagging.backend import Model, Prediction
 from .tagging.calibration import THRESHOLDS, Calibration
 from .tagging.decoding import Decoder
-from .tagging.existing import gaps_to_fill
 from .tagging.modelfile import State
-from .text.pairs import Pairs
 from .text.passages import Passages
 from .text.segmentation import Segmentation
 
@@ -79,36 +76,17 @@ class Segmenter:
 
         A source that cannot be read yields its error, and stops no other.
         """
-        results: list[Any] = []
+        options, results = with_editions(options), cast(list[Any], [])
         for source in sources:
             try:
                 results.append(source.read(options, self._judge))
             except InputError as error:
                 results.append(error)
-        read = [n for n, result in enumerate(results) if not isinstance(result, InputError)]
-        texts = [results[number][0] for number in read]
-        passages = Passages.join([text.passages for text in texts])
-        open_gaps = None if options.existing == "fill" else partial(gaps_to_fill, passages, texts)
-        marks, chances, is_open = self._decode(passages, options, progress, open_gaps)
-        pairs = _find_pairs(passages.with_marks(marks), options)
-        spans = pairwise(to_bounds([text.passages.size for text in texts]).tolist())
-        for number, (start, end) in zip(read, spans, strict=True):
-            text, document = results[number]
-            own = pairs
-            if len(pairs.starts):
-                own = pairs.take(slice(*np.searchsorted(pairs.starts, [start, end]))).shifted(
-                    -start
-                )
-            results[number] = Segmentation(
-                text,
-                document,
-                marks[start:end],
-                chances[start:end],
-                own,
-                options.quotes,
-                end - start - np.count_nonzero(is_open[start:end]),
-            )
-        return results
+        read = [result for result in results if not isinstance(result, InputError)]
+        size = sum(text.passages.size for text, _ in read)
+        with self._decoder(options, size, progress) as decoder:
+            marked = iter(mark_texts(read, decoder, options))
+        return [result if isinstance(result, InputError) else next(marked) for result in results]
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
@@ -121,7 +99,7 @@ class Segmenter:
         score = Score.compare(corpus, marks)
         if wanted != "full":
             return score
-        pairs = _find_pairs(corpus.passages.bare().with_marks(marks), Options(marks=wanted))
+        pairs = find_pairs(corpus.passages.bare().with_marks(marks))
         return replace(score, pairs=PairScore.of(corpus, pairs))
 
     def predict(
@@ -133,7 +111,10 @@ class Segmenter:
             if any(document.fields.get("dataset") == name for document in corpus.documents):
                 message = f"this model was trained on most of {name}, so these scores flatter it"
                 warnings.warn(message, stacklevel=3)
-        return self._decode(corpus.passages.bare(), Options(**options), progress)[:2]
+        if options.get("like"):
+            raise InputError("a model is scored on its own, without an edition to follow")
+        with self._decoder(Options(**options), corpus.size, progress) as decoder:
+            return decoder.punctuate(corpus.passages.bare())[:2]
 
     def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
         """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
@@ -206,20 +187,12 @@ class Segmenter:
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
-    def _decode(
-        self,
-        passages: Passages,
-        options: Options,
-        progress: bool,
-        open_gaps: Callable[[Array], Array] | None = None,
-    ) -> tuple[Array, Array, Array]:
-        with progress_bar("punctuating", passages.size, " characters", shown=progress) as advance:
-            typed = options.marks != "breaks"
-            decoder = Decoder(self._predict, self.threshold(options), typed, advance)
-            marks, chances, is_open = decoder.punctuate(passages, open_gaps)
-            if options.existing == "retype":
-                marks = decoder.retype(passages.with_marks(marks))
-        return marks, chances, is_open
+    @contextmanager
+    def _decoder(self, options: Options, size: int, progress: bool) -> Iterator[Decoder]:
+        with progress_bar("punctuating", size, " characters", shown=progress) as advance:
+            yield Decoder(
+                self._predict, self.threshold(options), options.marks != "breaks", advance
+            )
 
     def _judge(self, passages: Passages) -> Array:
         """Marks are hidden, so that a second run reads the page as the first did."""
@@ -243,15 +216,6 @@ def _restore(backend: str, state: State, extractors: Sequence["Feature"]) -> Mod
 
         return NeuralModel.from_state(state)
     raise ModelError(f"the model uses the backend {backend}: upgrade crfseg to load it")
-
-
-def _find_pairs(passages: Passages, options: Options) -> Pairs:
-    if options.marks != "full":
-        return Pairs.of()
-    from .pairs.model import bundled_pair_model
-
-    pairs = bundled_pair_model().find(passages)
-    return pairs.take(np.argsort(pairs.starts, kind="stable"))
 
 
 def _from_format_1(state: State) -> State:

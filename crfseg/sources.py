@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .errors import InputError
@@ -26,9 +27,13 @@ class Source(NamedTuple):
         if not isinstance(document, Document):
             document = Document.open(document, self.name, options)
         layout = read_layout(document.source, document.format, options)
-        if options.existing == "replace" and (old := layout.text()).mark_spans.size:
+        old = layout.text() if options.existing == "replace" else None
+        if old and old.mark_spans.size:
             layout = read_layout(old.without_marks(), document.format, options)
-        return settle(layout, options.lines, judge, apart=self.apart), document
+        text = settle(layout, options.lines, judge, apart=self.apart)
+        if old and old.passages.size == text.passages.size:
+            text = replace(text, original=old)
+        return text, document
 
 
 def as_one_source(bare_lines: Iterable[str]) -> Source:
@@ -37,7 +42,7 @@ def as_one_source(bare_lines: Iterable[str]) -> Source:
 
 def is_bare_line(source: str, options: Options) -> bool:
     """Whether it can be read with other such lines, which is far quicker than one by one."""
-    if options.input_format is not None or options.column is not None:
+    if any(option is not None for option in (options.input_format, options.column, options.like)):
         return False
     # A mark that opens a line would be taken for the end of the line before it.
     return not _STRUCTURE.search(source) and (source[:1] or " ") not in MARK_FORMS

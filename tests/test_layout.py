@@ -72,7 +72,7 @@ def test_hanging_and_flush_paragraphs_in_one_file():
 
 
 def test_a_mark_that_rests_on_the_layout_has_its_probability_and_a_threshold_removes_it():
-    source = f"百姓安樂無事\n{PEACH}\n有司具儀注\n{PEACH}"
+    source = f"百姓安樂無事\n{PEACH * 2}\n有司具儀注\n{PEACH}"
     result = segment(source)
     ends = result.probabilities[result.parsed.passages.lasts]
     assert ends[[1, 3]].tolist() == [1, 1]
@@ -104,6 +104,15 @@ def test_spaces_part_items_but_not_an_honorific_or_scanned_characters(model):
 def test_a_heading_gets_no_mark_inside_or_after(heading):
     first, second, third = segment(f"{DONGPO}\n{heading}\n{PEACH}").text.split("\n")
     assert (first[-1], second, third[-1]) == ("。", heading, "。")
+
+
+def test_a_heading_is_not_run_into_its_text_where_a_model_would_read_on():
+    piece = "　　　大唐故崔府君墓誌銘(并/序)¶\n君諱相清河人也神農之苗冑太公之¶\n胤緒¶\n"
+    assert running(piece * 8, "default")[:2] == [
+        "大唐故崔府君墓誌銘",
+        "君諱相清河人也神農之苗冑太公之胤緒",
+    ]
+    assert running(f"{DONGPO}\n論治道第三\n天下之事常發於至微而終為大患")[1] == "論治道第三"
 
 
 def test_verse_keeps_its_marks_under_a_title():

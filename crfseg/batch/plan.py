@@ -44,6 +44,14 @@ def plan(
     return pairs()
 
 
+def plan_book(paths: Sequence[Path], output: Path) -> Iterator[tuple[Found, Path]]:
+    """Return each input with the one output. An earlier book among the inputs is no part of it."""
+    for path in paths:
+        require_present(path)
+    found = (found for path in paths for found in walk(path))
+    return ((each, output) for each in found if not is_same(each.path, output))
+
+
 class Inputs:
     """Tells whether a file is one of the inputs, under whatever name or link."""
 

@@ -1,7 +1,6 @@
 """Punctuating files: what is done already, what may be overwritten, and what went wrong."""
 
 import os
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,12 +14,14 @@ from ..options import Options
 from ..plumbing.files import PathLike, describe, replacing, require_output
 from ..plumbing.progress import progress_bar
 from ..plumbing.workers import run_tasks
-from .job import SUFFIXES, Converted, Job
+from .book import natural_order
+from .job import SUFFIXES, Converted, Job, Writing
 from .journal import Journal, checksum
-from .plan import Inputs, plan
+from .plan import Inputs, plan, plan_book
 
 # Small files are punctuated together, up to this many files, or bytes for each kind of model.
 GROUP_FILES, GROUP_BYTES = 500, {"crf": 2_000_000, "lstm": 300_000}
+_WRITING = ("format", "track_changes", "vertical", "book")
 _NOT_OURS = "{} was edited, or was not written by crfseg: use --force to overwrite it"
 
 
@@ -38,6 +39,7 @@ class Summary:
 
 class Item(NamedTuple):
     source: Path
+    name: str  # as a table of sentences cites it
     target: Path
     data: bytes
     origin: str  # the digest of the source and the settings
@@ -48,8 +50,6 @@ def punctuate_files(
     output: PathLike,
     model: ModelLike = None,
     *,
-    format: str = "text",
-    track_changes: bool = False,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -58,32 +58,43 @@ def punctuate_files(
 ) -> Summary:
     """Punctuate files and folders into `output`. A bad file is reported and stops no other.
 
-    A result that is up to date is left alone, so a killed run can simply be repeated. A file that
-    we did not write, or that was edited since, is overwritten only with `force`; an input, never.
+    The other keywords are those of `Writing` and `Options`. A result that is up to date is left
+    alone, so a killed run can simply be repeated. A file that we did not write, or that was edited
+    since, is overwritten only with `force`; an input, never.
     """
     sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    is_one_file = len(sources) == 1 and not sources[0].is_dir()
-    job = Job(load(model), Options(**options), format, track_changes, progress and is_one_file)
-    into_folder = os.fspath(output).endswith(("/", os.sep))
-    planned = partial(plan, sources, Path(output), into_folder=into_folder, suffix=SUFFIXES[format])
-
-    def count_files() -> int:
-        return sum(1 for _ in planned())
-
-    shown_for_files = progress and not is_one_file
-    with progress_bar("punctuating", count_files, " files", shown=shown_for_files) as advance:
-        run = _Run(job.digest(), Inputs(sources, Path(output)), force)
-        shown = 0
+    is_one_file, target = len(sources) == 1 and not sources[0].is_dir(), Path(output)
+    into_folder = os.fspath(output).endswith(("/", os.sep)) or target.is_dir()
+    is_named = options.get("book") or (is_one_file and not into_folder)
+    inputs = Inputs([*sources, *_edition_paths(options)], target)
+    job = _job(model, target.suffix if is_named else "", progress and is_one_file, options)
+    if job.writing.book:
+        require_output(target, sources)
+        planned = partial(plan_book, sources, target)
+    else:
+        suffix = SUFFIXES[job.writing.format or "text"]
+        planned = partial(plan, sources, target, into_folder=into_folder, suffix=suffix)
+    run, shown = _Run(job.digest(), inputs, force, job.writing.book), 0
+    parts: list[tuple[Item, Converted | CrfsegError]] = []
+    with progress_bar(
+        "punctuating",
+        lambda: sum(1 for _ in planned()),
+        " files",
+        shown=progress and not is_one_file,
+    ) as advance:
+        groups = run.groups(planned(), GROUP_BYTES[job.segmenter.model.kind])
+        work = partial(_convert, job)
         for items, results in run_tasks(
-            partial(_convert, job),
-            run.groups(planned(), GROUP_BYTES[job.segmenter.model.kind]),
-            jobs=jobs,
-            scheduler=scheduler,
-            head_start=0.5,
+            work, groups, jobs=jobs, scheduler=scheduler, head_start=0.5
         ):
-            run.store(items, results)
-            advance(run.summary.count() - shown)
-            shown = run.summary.count()
+            if job.writing.book:
+                parts += zip((item._replace(data=b"") for item in items), results, strict=True)
+            else:
+                run.store(items, results)
+            advance(run.summary.count() + len(parts) - shown)
+            shown = run.summary.count() + len(parts)
+    if job.writing.book:
+        run.store_book(job.writing, sources[0].resolve().stem, target, parts)
     return run.summary
 
 
@@ -92,39 +103,51 @@ def punctuate_stream(
     output: PathLike | None = None,
     model: ModelLike = None,
     *,
-    format: str = "text",
-    track_changes: bool = False,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
     **options: Any,
-) -> bytes:
-    """Punctuate an open file. Return the result, or write it to `output` and return nothing."""
-    job = Job(load(model), Options(**options), format, track_changes, progress)
-    name = str(getattr(file, "name", "input"))
+) -> Converted:
+    """Punctuate an open file. Return the result, or write it to `output` and return no data."""
+    if options.get("book"):
+        raise InputError("--book needs a folder or files, and a file to write with -o")
+    target, name = Path(output or ""), str(getattr(file, "name", "input"))
+    inputs = Inputs(_edition_paths(options), target)
+    job = _job(model, target.suffix, progress, options)
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])
     try:
-        items = [Item(Path(name), Path(output or ""), read_stream(file), "stream")]
+        cited = "" if name == "<stdin>" else Path(name).name
+        items = [Item(Path(name), cited, target, read_stream(file), "stream")]
         [(_, [result])] = run_tasks(partial(_convert, job), [items], jobs=jobs, scheduler=scheduler)
         if isinstance(result, CrfsegError):
             raise result
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    if result.remark:
-        warnings.warn(f"{name}: {result.remark}", stacklevel=2)
     if not output:
-        return result.data
-    run = _Run("", Inputs([], Path(output)), force)
+        return result
+    run = _Run("", inputs, force)
     run.store(items, [result])
     for cause in run.summary.failed.values():
         raise InputError(cause)
-    return b""
+    return result._replace(data=b"")
+
+
+def _job(model: ModelLike, suffix: str, progress: bool, options: dict[str, Any]) -> Job:
+    writing = {name: options.pop(name) for name in _WRITING if name in options}
+    settings = Writing(suffix=suffix.lower(), **writing)
+    return Job(load(model), Options(**options), settings, progress)
+
+
+def _edition_paths(options: dict[str, Any]) -> list[Path]:
+    like = options.get("like")
+    named = like if isinstance(like, list | tuple) else [like]
+    return [Path(p) for p in named if isinstance(p, str | os.PathLike) and os.path.exists(p)]  # noqa: PTH110
 
 
 def _convert(job: Job, items: list[Item]) -> list[Converted | CrfsegError]:
-    return job.convert([(item.source.name, item.data) for item in items])
+    return job.convert([(item.name, item.data) for item in items])
 
 
 @dataclass
@@ -132,6 +155,7 @@ class _Run:
     settings: str
     inputs: Inputs
     force: bool
+    for_book: bool = False
     journal: Journal = field(default_factory=Journal)
     summary: Summary = field(default_factory=Summary)
 
@@ -144,7 +168,7 @@ class _Run:
                 self.summary.skipped[found.path] = found.skipped
             elif found.failed:
                 self.summary.failed[found.path] = found.failed
-            elif item := self._pending(found.path, target):
+            elif item := self._pending(found, target):
                 items.append(item)
                 size += len(item.data)
                 if size >= most_bytes or len(items) >= GROUP_FILES:
@@ -187,20 +211,39 @@ class _Run:
         cause = f"cannot write {item.target}: " * isinstance(error, OSError)
         self.summary.failed[item.source] = cause + describe(error)
 
-    def _pending(self, source: Path, target: Path) -> Item | None:
+    def store_book(
+        self,
+        writing: Writing,
+        title: str,
+        target: Path,
+        parts: list[tuple[Item, Converted | CrfsegError]],
+    ) -> None:
+        """A book that lacks a file is not written: nobody would see what is missing from it."""
+        chapters = []
+        for item, result in sorted(parts, key=lambda part: natural_order(part[0].source)):
+            if isinstance(result, CrfsegError):
+                self._fail(item, result)
+            else:
+                chapters.append(result.data)
+                self.summary.remarks |= {item.source: result.remark} if result.remark else {}
+        if not (self.summary.failed or chapters):
+            raise InputError("there is no file to make a book of")
+        if not self.summary.failed:
+            data = writing.bound(writing.format_for((), False), title, chapters)
+            self.store([Item(target, "", target, b"", "book")], [Converted(data, "")])
+
+    def _pending(self, found: Found, target: Path) -> Item | None:
         """Read a source, unless its result is up to date or it fails."""
         try:
-            data = read_bytes(source)
-            origin = checksum(f"{self.settings}{checksum(data)}".encode())
-            if target.is_file():
-                if target in self.inputs:
-                    raise InputError(f"its output {target} is also an input")
-                if self.journal.origin_of(target, target.read_bytes()) == origin:
-                    self.summary.unchanged += 1
-                    return None
-            return Item(source, target, data, origin)
+            data = read_bytes(found.path)
+            origin = checksum(os.fsencode(f"{self.settings}{checksum(data)}{found.name}"))
+            is_done = not self.for_book and target.is_file() and target not in self.inputs
+            if is_done and self.journal.origin_of(target, target.read_bytes()) == origin:
+                self.summary.unchanged += 1
+                return None
+            return Item(found.path, found.name, target, data, origin)
         except (InputError, OSError) as error:
-            self.summary.failed[source] = describe(error)
+            self.summary.failed[found.path] = describe(error)
             return None
 
     def _must_write(self, target: Path, result: bytes) -> bool:
@@ -208,6 +251,9 @@ class _Run:
         if not target.is_file():
             return True
         old = target.read_bytes()
+        # An earlier book may lie in the folder that it was made of.
+        if target in self.inputs and not (self.for_book and self.journal.origin_of(target, old)):
+            raise InputError(f"its output {target} is also an input")
         if old not in (result, b"") and not self.force and not self.journal.origin_of(target, old):
             raise InputError(_NOT_OURS.format(target))
         return old != result

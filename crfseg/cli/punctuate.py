@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,11 @@ from .shared import PATH, jobs_options, marking_options, model_options, reading_
 @click.option(
     "--format",
     type=click.Choice(OUTPUT_FORMATS),
-    default="text",
-    help="jsonl gives stand-off marks; sentences, a sentence a line.",
+    help="text is the source with marks. jsonl gives stand-off marks; sentences, one a line; "
+    "csv, sentences to cite; docx and html, an edition to read.  [default: as OUT's suffix says]",
 )
+@click.option("--vertical", is_flag=True, help="Set the reading edition in columns.")
+@click.option("--book", is_flag=True, help="Make one reading edition, or table, of all the files.")
 @click.option("--track-changes", is_flag=True, help="In Word files, write the marks as tracked.")
 @reading_options
 @click.option("--force", is_flag=True, help="Overwrite files that were edited or are not ours.")
@@ -36,14 +39,14 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
         raise click.UsageError("standard input cannot be mixed with paths")
     arguments["progress"] = True
     output = None if output == "-" else output
-    if not sources:
-        emit(punctuate_stream(standard_input(), output, force=force, **arguments))
-        return 0
-    if output is None:
-        if len(sources) > 1 or sources[0].is_dir():
-            raise click.UsageError("a folder or several files need an output folder: add -o OUT")
-        with sources[0].open("rb") as file:
-            emit(punctuate_stream(file, **arguments))
+    if output is None and (len(sources) > 1 or any(path.is_dir() for path in sources)):
+        raise click.UsageError("a folder or several files need an output folder: add -o OUT")
+    if output is None or not sources:
+        with sources[0].open("rb") if sources else nullcontext(standard_input()) as file:
+            data, remark = punctuate_stream(file, output, force=force, **arguments)
+        emit(data)
+        if remark:
+            note(f"note: {remark}")
         return 0
     summary = punctuate_files(sources, output, force=force, **arguments)
     if len(sources) == 1 and sources[0] in summary.failed:

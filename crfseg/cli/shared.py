@@ -76,6 +76,14 @@ marks_option = click.option(
 marking_options = stack(
     marks_option,
     click.option(
+        "--like",
+        type=PATH,
+        multiple=True,
+        metavar="EDITION",
+        callback=lambda _context, _option, paths: paths or None,
+        help="Carry the marks over from this punctuated file or folder.",
+    ),
+    click.option(
         "--quotes",
         type=click.Choice(QUOTE_CHOICES),
         help="With --marks full: 「『』」 or “‘’”.  [default: as the text or its script has them]",

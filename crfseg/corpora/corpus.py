@@ -214,10 +214,7 @@ class Corpus:
     def punctuated(self) -> "Corpus":
         """Leave out headings and bare paragraphs, which would count as "no breaks"."""
         self.require_marks()
-        passages = self.passages
-        marks = np.add.reduceat(passages.marks > 0, passages.bounds[:-1], dtype=np.int32)
-        is_lone = (marks == 1) & (passages.marks[passages.lasts] > 0)
-        keep = passages.lengths <= np.where(is_lone, _LONGEST_LONE_CLAUSE, _SPARSEST * marks)
+        passages, keep = self.passages, self.punctuated_mask()
         if keep.all():
             return self
         kept = self.take_passages(keep)
@@ -227,6 +224,12 @@ class Corpus:
         message = f"left out {count:,} headings and unpunctuated paragraphs ({size:,} characters)"
         warnings.warn(message, stacklevel=3)
         return kept
+
+    def punctuated_mask(self) -> Array:
+        passages = self.passages
+        marks = np.add.reduceat(passages.marks > 0, passages.bounds[:-1], dtype=np.int32)
+        is_lone = (marks == 1) & (passages.marks[passages.lasts] > 0)
+        return passages.lengths <= np.where(is_lone, _LONGEST_LONE_CLAUSE, _SPARSEST * marks)
 
     def require_text(self) -> None:
         if not self.size:

@@ -12,6 +12,7 @@ from ..text.gaps import FREE, Gaps, to_layout
 from ..text.lexicon import fold
 from ..text.passages import Passages
 from ..text.text import Text
+from .headings import wording_log_odds
 from .layout import Layout, within
 from .lines import (
     CERTAIN,
@@ -32,6 +33,7 @@ from .lines import (
 Judge = Callable[[Passages], Array]
 
 _SAMPLES, _CONTEXT = 32, 14
+_HEADING = 1.5  # log-odds
 _NEGLIGIBLE, _SETTLED, _SURE = 0.15, 0.95, 0.98
 # In folded forms: how the words begin, or go on, that are raised (抬頭) or spaced (平闕).
 _HONOURED_FIRST, _HONOURED_SECOND = (
@@ -80,38 +82,49 @@ def join_lines(layout: Layout, judge: Judge, told: str | None) -> LineEnds | Non
     if told or (fills == CERTAIN).all():
         return LineEnds(lines, none, none)
     offsets, stretches, gaps = _main_text(layout, lines)
-    can_judge = (gaps >= 0) & (gaps < stretches.size - 1) & ~np.isin(gaps, stretches.lasts)
-    is_honoured = can_judge & _is_honoured(stretches.codes, gaps) & (fills != LONE)
-    is_honoured &= (fills != FULL) | (steps == RAISED)
-    at = np.flatnonzero((fills != CERTAIN) & ((fills != RAGGED) | is_honoured))
+    at, kinds, can_judge = _line_cues(lines, stretches, gaps, layout.in_columns)
     if not len(at):
         return LineEnds(lines, none, none)
-    # Several lines of a note all end in one gap of the main text, which says nothing of them.
-    can_judge &= np.diff(gaps, append=-1) != 0
-    sides = np.sign(lines.indents) + 1
+    rates, meant, breaks = _weigh(stretches, gaps[at], kinds, can_judge, judge)
+    ends = (rates > 0.5) & (meant > 0.5)
+    layout.hide(lines.joints[:, at[~ends]])
+    known = can_judge & np.where(ends, breaks < _SURE, rates >= _NEGLIGIBLE)
+    return LineEnds(lines, offsets[gaps[at[known]]], np.where(ends, breaks, rates)[known])
+
+
+def _line_cues(
+    lines: Lines, text: Passages, gaps: Array, in_columns: bool
+) -> tuple[Array, Array, Array]:
+    """Return the line ends that are in doubt, their kinds, and which of them a judge can tell."""
+    fills, steps, sides = lines.fills[:-1], lines.steps[:-1], np.sign(lines.indents) + 1
+    can_judge = (gaps >= 0) & (gaps < text.size - 1) & ~np.isin(gaps, text.lasts)
+    is_honoured = can_judge & _is_honoured(text.codes, gaps) & (fills != LONE)
+    is_honoured &= (fills != FULL) | (steps == RAISED)
     # A paragraph may hang, or open with an indent. In columns, only a heading lies that low.
-    leaves_heading = (steps == RAISED) & (lines.indents[:-1] > 2 - layout.in_columns)
+    lies_low = (steps == RAISED) & (lines.indents[:-1] > 2 - in_columns)
     is_usual_step = (steps == HANGING) | ((steps == RAISED) & (sides[1:] == 1))
+    in_doubt = (fills != CERTAIN) & ((fills != RAGGED) | is_honoured)
+    # A model reads on from a heading as from the start of a sentence, so it is not asked there.
+    may_be_heading = in_doubt & ((fills != FULL) | lies_low)
+    in_doubt &= ~_reads_as_heading(lines, text, gaps, may_be_heading, is_honoured | (fills == FULL))
+    in_doubt &= ~lies_low | is_honoured | (fills == FULL)
     priors = np.select(
         [
             fills == RAGGED,
             is_honoured,
             fills == LONE,
-            (fills == SHORT) | leaves_heading,
+            (fills == SHORT) | lies_low,
             (fills == NEARLY_FULL) | (steps == LOWERED),
-            is_usual_step | ((steps == LEVEL) & layout.in_columns),
+            is_usual_step | ((steps == LEVEL) & in_columns),
         ],
         [_RAISED_IN_PARAGRAPHS, _RAISED, _ONE_CASE, _NEARLY_ALWAYS, _MOSTLY, _SELDOM],
         _EITHER,
     )
-    shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:])
-    shapes[fills == RAGGED] = LEVEL
+    shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:]) * (fills != RAGGED)
     kinds = (shapes * (RAGGED + 1) + fills) * len(_PRIORS) + priors
-    rates, meant, breaks = _weigh(stretches, gaps[at], kinds[at], can_judge[at], judge)
-    ends = (rates > 0.5) & (meant > 0.5)
-    layout.hide(lines.joints[:, at[~ends]])
-    known = can_judge[at] & np.where(ends, breaks < _SURE, rates >= _NEGLIGIBLE)
-    return LineEnds(lines, offsets[gaps[at[known]]], np.where(ends, breaks, rates)[known])
+    # Several lines of a note all end in one gap of the main text, which says nothing of them.
+    can_judge &= np.diff(gaps, append=-1) != 0
+    return np.flatnonzero(in_doubt), kinds[in_doubt], can_judge[in_doubt]
 
 
 def with_cues(text: Text, line_ends: LineEnds | None, judge: Judge) -> Gaps:
@@ -184,6 +197,18 @@ def _main_text(layout: Layout, lines: Lines) -> tuple[Array, Passages, Array]:
     bounds = np.union1d([0, len(offsets)], gaps[lines.fills[:-1] == CERTAIN] + 1)
     marked = Gaps.blank(len(offsets))._replace(marks=marks * is_mark(marks))
     return offsets, Passages(shown.codes.take(positions), marked, bounds), gaps
+
+
+def _reads_as_heading(
+    lines: Lines, text: Passages, gaps: Array, asked: Array, runs_on: Array
+) -> Array:
+    """A line that the one before it may run on into is none, unless it is set low."""
+    starts = np.append(0, gaps[:-1] + 1)
+    goes_on = np.append(False, runs_on[:-1]) & (lines.indents[:-1] < 2)
+    chosen, found = np.flatnonzero(asked & ~goes_on & (starts <= gaps)), np.zeros(len(gaps), bool)
+    if len(chosen):
+        found[chosen] = wording_log_odds(text.spans(starts[chosen], gaps[chosen] + 1)) > _HEADING
+    return found
 
 
 def _is_honoured(codes: Array, gaps: Array) -> Array:

@@ -1,6 +1,6 @@
 """From a file's bytes to its source and format, and from that source with marks back to bytes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..errors import CrfsegError, InputError
@@ -21,6 +21,7 @@ class Document:
     # Of a zip container: the whole, and the names of the parts that `source` is joined from.
     archive: "Archive | None" = None
     parts: tuple[str, ...] = ()
+    name: str = ""
 
     @staticmethod
     def open(content: str | bytes, name: str, reading: Reading) -> "Document":
@@ -33,7 +34,11 @@ class Document:
                 raise InputError(f"it is not a zip file, as a {document.format.name} file would be")
         if document.source.strip():
             require_applicable(document.format, reading)
-        return document
+        return replace(document, name=name)
+
+    def naming(self) -> tuple[tuple[str, ...], bool]:
+        """Return the suffixes that suit it, and whether no other could."""
+        return self.format.suffixes, self.archive is not None
 
     def check(self, result: str) -> None:
         """In most formats a mark is just text. In some it can turn other signs into markup."""

@@ -19,6 +19,7 @@ class Found(NamedTuple):
     path: Path
     skipped: str = ""  # why it is passed over
     failed: str = ""  # why it cannot be read
+    name: str = ""  # its path within the folder that was asked for
 
 
 def walk(
@@ -29,7 +30,8 @@ def walk(
         mode = path.stat().st_mode
         if not stat.S_ISDIR(mode):
             usable = stat.S_ISREG(mode) or not above  # a pipe is read if it was asked for by name
-            yield Found(path, skipped="" if usable else "it is not a regular file")
+            name = "/".join(path.parts[-max(len(above), 1) :])
+            yield Found(path, "" if usable else "it is not a regular file", name=name)
         elif any(is_same(path, folder) for folder in above):
             yield Found(path, skipped="it links back to a folder above it")
         elif not (leave_out and is_same(path, leave_out)):

@@ -57,6 +57,7 @@ class _Parser(HTMLParser):
     def __init__(self, source: str, markup: Markup, shift: int) -> None:
         super().__init__()
         self._source, self._spans, self._shift = source, markup.spans, shift
+        self._pages = markup.pages
         self._lines = [0, 0, *(found.end() for found in re.finditer("\n", source))]
         self._stack: list[tuple[str, int, int]] = []  # name, role, start
         self._open: Counter[str] = Counter()
@@ -86,6 +87,11 @@ class _Parser(HTMLParser):
             self._close(start, start)
         if _ROLES.get(tag) in (_BLOCK, HEADING):
             self._spans[BOUNDARY].append((start, end))
+        if role == SKIPPED and "pagebreak" in " ".join(v or "" for _, v in attrs):
+            given = dict(attrs)
+            self._pages.append(
+                (start, given.get("title") or given.get("aria-label") or given.get("id") or "")
+            )
         if tag == "br":
             self._spans[LINE_BREAK].append((start, end))
         if tag not in _VOID:

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_codes, to_string
 from ..text.characters import classify
-from ..text.text import Text, locate
+from ..text.text import Matter, Text, locate
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")
@@ -82,6 +82,7 @@ class Layout:
         self.heading_spans: list[Spans] = []
         self.note_spans: list[Spans] = []
         self._fixed_spans: list[Spans] = []
+        self.matter = Matter()
         self.notes_run_on = False  # whether a note goes on into the next, if nothing parts them
         self.in_columns = False  # whether each line is known to be a printed column
         # Source positions that make their line one wider, though hidden, or one narrower.
@@ -146,8 +147,8 @@ class Layout:
 
     def _located(self, apart: bool) -> Text:
         """Parse the running text, and take the result back to the source."""
-        string, codes, kinds, places = self._running() if self.note_spans else self.shown()
-        running = replace(locate(string, codes, kinds), apart=apart)
+        (string, codes, kinds, places), notes_start = self._running()
+        running = replace(locate(string, codes, kinds), apart=apart, matter=self.matter)
         if places is None:
             return running
         text = replace(
@@ -159,12 +160,16 @@ class Layout:
         return replace(
             text,
             offsets=offsets,
+            notes_start=notes_start,
             slots=slots,
             mark_spans=np.stack([places[marks], text.after(marks)]),
             notes=int(within(offsets[running.passages.lasts], self.note_spans).sum()),
         )
 
-    def _running(self) -> Shown:
+    def _running(self) -> tuple[Shown, int]:
+        """Return the text with its notes moved to the end, and where those begin."""
+        if not self.note_spans:
+            return self.shown(), len(self.source)
         shown, notes = np.flatnonzero(self._widths), merged(np.hstack(self.note_spans))
         firsts, lasts = np.searchsorted(shown, notes)
         in_notes = spread(firsts, lasts)
@@ -174,4 +179,4 @@ class Layout:
         codes = self.codes.take(places)
         codes[cuts + np.arange(len(cuts))] = PARAGRAPH
         string = to_string(codes)
-        return Shown(string, *classify(string), places)
+        return Shown(string, *classify(string), places), cuts[0]

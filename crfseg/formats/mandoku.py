@@ -7,7 +7,7 @@ import numpy as np
 from ..plumbing.arrays import Array, spread
 from ..text.characters import CHARACTER, OTHER, TAIL, member_flags
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Spans, at, spans_of, within
+from .layout import PARAGRAPH, Layout, Spans, at, spans_of, to_spans, within
 
 _START, _REST, _END = r"(?<![^\r\n\ufeff]{0})", r"[^\r\n]*+", r"(?:\r\n?|\n|\Z)"
 _TAG = r"<[a-z]++:[^<>\r\n]*+>"
@@ -25,7 +25,8 @@ _NOT_TEXT = [
     rf"\|{_START.format('[|]')}{_REST}",  # a row of its tables
 ]
 _EMPTY_LINES = re.compile(r"(?:\r\n?+|\n)(?:[¶ \u3000]*+(?:\r\n?+|\n))++")
-_HEADING = re.compile(rf"\*{_START.format('[*]')}\** {_REST}")
+_HEADING = re.compile(rf"(\*{_START.format('[*]')}\** ){_REST}")
+_TITLE, _PAGE = re.compile(rf"#\+TITLE:({_REST})"), re.compile(r"<pb:([^<>\r\n]*+)>")
 _NOTE = re.compile(r"\([^()\r\n\u2029]*+(?:\([^()\r\n\u2029]*+\)[^()\r\n\u2029]*+)*+\)")
 _SMALL_TYPE = ("(臣/)", "(妾/)")
 
@@ -35,7 +36,13 @@ def read_mandoku(layout: Layout, _reading: Reading) -> None:
     layout.in_columns = layout.notes_run_on = True
     layout.hide(np.hstack([spans_of(re.finditer(pattern, source)) for pattern in _NOT_TEXT]))
     layout.hide(at(np.flatnonzero(member_flags("¶\ufeff ").take(layout.codes))))
-    layout.heading_spans.append(spans_of(_HEADING.finditer(source)))
+    headings = list(_HEADING.finditer(source))
+    layout.heading_spans.append(spans_of(headings))
+    layout.hide(to_spans(found.span(1) for found in headings))
+    layout.matter.title = found[1].strip() if (found := _TITLE.search(source)) else ""
+    for found in _PAGE.finditer(source):
+        layout.matter.page_starts.append(found.start())
+        layout.matter.page_labels.append(found[1].rpartition("_")[2])
     # An empty line or column ends a paragraph, unless a page break is what follows.
     empty = spans_of(
         found

@@ -37,7 +37,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
 )
 _INLINE = ("Emphasis", "Strong", "Link")
-_ROLES = {"Heading": HEADING, "TableHead": HEADING} | dict.fromkeys(
+_ROLES = {"Heading": HEADING, "TableHead": HEADING, "FootnoteDefinition": NOTE} | dict.fromkeys(
     ("MetadataBlock", "CodeBlock", "Image", "Strikethrough"), SKIPPED
 )
 _NAMED_BY_THEIR_TEXT = ("Shortcut", "Collapsed", {"WikiLink": {"has_pothole": False}})
@@ -60,6 +60,7 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
         elif kind in ("SoftBreak", "HardBreak"):
             spans[LINE_BREAK].append((start, end))
         elif kind == "FootnoteReference":
+            markup.callouts.setdefault(details, start)
             spans[CLOSING].append((start, end))
         elif name in _INLINE and kind == "Start":
             unclosed.append((start, end))
@@ -71,6 +72,8 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
         elif name in _INLINE:
             spans[CLOSING].append((max(reached, start), end))
         elif kind in ("Start", "End"):
+            if kind == "Start" and name == "FootnoteDefinition":
+                markup.footnotes[details] = start, end
             if kind == "Start" and name in _ROLES:
                 spans[_ROLES[name]].append((start, end))
             if name not in ("Image", "Strikethrough"):
@@ -106,7 +109,7 @@ def _events(source: str) -> Iterator[tuple[str, str, Any, Span]]:
     spans = byte_to_code_offsets(body.encode(), ranges) + len(source) - len(body)
     for (event, _), (start, end) in zip(events, spans.T.tolist(), strict=True):
         kind, content = _unwrapped(event)
-        name, details = _unwrapped(content) if kind in ("Start", "End") else ("", None)
+        name, details = _unwrapped(content) if kind in ("Start", "End") else ("", content)
         yield kind, name, details, (start, end)
 
 

@@ -33,6 +33,10 @@ class Markup:
 
     def __init__(self) -> None:
         self.spans: dict[int, list[Span]] = defaultdict(list)
+        self.pages: list[tuple[int, str]] = []  # where each begins, and its label
+        # By their names: the footnotes, and the places that call them.
+        self.footnotes: dict[str, Span] = {}
+        self.callouts: dict[str, int] = {}
 
     def of(self, role: int) -> Spans:
         spans = to_spans(self.spans[role])
@@ -58,6 +62,11 @@ class Markup:
         layout.hide(skipped)  # again, since what stands in for markup may lie in it
         layout.set_apart(merged(self.of(NOTE)))
         layout.heading_spans.append(self.of(HEADING))
+        for start, label in self.pages:
+            layout.matter.page_starts.append(start)
+            layout.matter.page_labels.append(label)
+        called = (name for name in self.footnotes if name in self.callouts)
+        layout.matter.anchors = sorted((*self.footnotes[n], self.callouts[n]) for n in called)
         layout.fix(self.of(FIXED))
 
 

@@ -17,6 +17,7 @@ _TAG = re.compile(r"<(?:/?[A-Za-z][^<>\r\n]{0,200}|篇名|目录|目錄)>|\\x")
 _HEADING = re.compile(
     r"<(?:篇名|目录|目錄)>[^\r\n]*|\\x[^\r\n\\]*\\x|(?<![^\r\n])(?:书名|作者|朝代|年份)：[^\r\n]*"
 )
+_PAGE = re.compile(r"""<pb\s[^<>]{0,200}?\bn=["']([^"'<>]*)""")
 _FIELD = re.compile(r"(?<![^\r\n])(?:属性|内容)：")
 
 
@@ -30,6 +31,16 @@ def read_old_tags(layout: Layout) -> None:
         layout.hide(shown.in_source(fields))
         layout.widening += [shown.place_of(fields[1] - 1)] * 2
         layout.heading_spans.append(shown.in_source(spans_of(_HEADING.finditer(shown.string))))
+
+
+def read_pages(layout: Layout) -> None:
+    """A scanner puts a form feed between pages. Some e-texts have TEI's tag for a page."""
+    source, matter = layout.source, layout.matter
+    if "<pb" in source and (found := list(_PAGE.finditer(source))):
+        matter.page_starts, matter.page_labels = [f.start() for f in found], [f[1] for f in found]
+    elif "\f" in source:
+        matter.page_starts = [0, *(feed.start() for feed in re.finditer("\f", source))]
+        matter.page_labels = [str(number + 1) for number in range(len(matter.page_starts))]
 
 
 def read_notes(layout: Layout) -> None:

@@ -6,7 +6,7 @@ from .catalogue import Format, Reading
 from .cues import Judge, join_lines, own_marks, with_cues
 from .headings import with_headings
 from .layout import Layout
-from .plain import read_notes, read_old_tags
+from .plain import read_notes, read_old_tags, read_pages
 
 
 def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
@@ -16,6 +16,7 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
         read(layout, reading)
     if kind.holds_plain:
         read_old_tags(layout)
+        read_pages(layout)
     if kind.has_brackets:
         read_notes(layout)
     return layout

@@ -62,6 +62,9 @@ def read_tei(layout: Layout, _reading: Reading) -> None:
     for start, end, owner, in_cdata in tree.texts:
         if has_text[owner] or roles[owner] in _HOLDS_TEXT:
             spans[VERBATIM if in_cdata else TEXT].append((start, end))
+    for name, given, edges in zip(tree.names, tree.attributes, tree.edges, strict=True):
+        if name.rpartition(":")[2] == "pb" and (label := given.get("n") or given.get("xml:id")):
+            markup.pages.append((edges[0], label))
     markup.apply(layout, flowing=True)
 
 

@@ -91,8 +91,15 @@ def _find_text(
         elif name == "p":
             start, inside, close, end = edges[number]
             spans[BOUNDARY].append((close, end) if inside < end else (start, end))
+        elif name in ("footnoteReference", "endnoteReference"):
+            kind = name.removesuffix("Reference")
+            markup.callouts[kind + tree.attributes[number].get(f"{prefix}id", "")] = edges[number][
+                0
+            ]
         elif name in _ROLES or tree.names[number].endswith(":Fallback"):
-            spans[_ROLES.get(name, SKIPPED)].append((edges[number][0], edges[number][3]))
+            spans[_ROLES.get(name, SKIPPED)].append(span := (edges[number][0], edges[number][3]))
+            if name in ("footnote", "endnote"):
+                markup.footnotes[name + tree.attributes[number].get(f"{prefix}id", "")] = span
         elif name == "tab" and names[parents[number]] == "r":
             tabs.append((edges[number][0], edges[number][3]))
         elif name in ("pStyle", "outlineLvl"):

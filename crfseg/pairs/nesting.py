@@ -14,20 +14,20 @@ def nested(quotes: Pairs, inner_quotes: Pairs, titles: Pairs, passages: Passages
     old_quotes, old_titles = (existing_pairs(passages, kind)[0] for kind in (QUOTES, TITLES))
     inner_quotes = inner_quotes.take(_lies_in(inner_quotes, quotes, size))
     # An old quotation that was found again, more or less, is not to get a second pair inside it.
-    quotes = quotes.take(~_any_in(quotes, old_quotes.covered(size)))
+    quotes = quotes.take(~any_in(quotes, old_quotes.covered(size)))
     quotes = quotes.take(~_cuts(quotes, old_titles, size))
     outer = Pairs.join([quotes, old_quotes.take(old_quotes.depths == 0)])
     signed = (sign_counts(gaps.opens, QUOTES) | sign_counts(gaps.closes, QUOTES)) > 0
     taken = signed | old_quotes.take(old_quotes.depths > 0).covered(size)
     fits = _lies_in(inner_quotes, outer, size) & ~_cuts(inner_quotes, old_titles, size)
-    quotes = Pairs.join([quotes, inner_quotes.take(fits & ~_any_in(inner_quotes, taken))])
+    quotes = Pairs.join([quotes, inner_quotes.take(fits & ~any_in(inner_quotes, taken))])
 
     edges = np.zeros(size + 1, bool)
     edges[np.concatenate([*quotes[:2], *old_quotes[:2]])] = True
-    is_cut = _any_in(titles._replace(starts=titles.starts + 1), edges)
+    is_cut = any_in(titles._replace(starts=titles.starts + 1), edges)
     # An editor who quotes a name has chosen how to mark it.
     is_quoted = np.isin(_spans(titles, size), _spans(Pairs.join([quotes, old_quotes]), size))
-    is_free = ~(is_cut | is_quoted | _any_in(titles, old_titles.covered(size)))
+    is_free = ~(is_cut | is_quoted | any_in(titles, old_titles.covered(size)))
     pairs = Pairs.join([quotes, titles.take(is_free)])
     # A sealed gap, such as those of a heading or a link's target, takes no sign either.
     sealed = gaps.sealed
@@ -35,7 +35,23 @@ def nested(quotes: Pairs, inner_quotes: Pairs, titles: Pairs, passages: Passages
     return pairs.take(~(sealed[pairs.ends - 1] | (sealed[pairs.starts - 1] & ~is_first)))
 
 
-def _any_in(pairs: Pairs, flags: Array) -> Array:
+def nested_anew(pairs: Pairs, passages: Passages) -> Pairs:
+    """As `nested`, for pairs of any depth. Quotations below the second level are left out."""
+    is_quote = pairs.kinds == QUOTES
+    quotes, inner, titles = (
+        pairs.take(chosen & (pairs.depths == depth))
+        for chosen, depth in ((is_quote, 0), (is_quote, 1), (~is_quote, 0))
+    )
+    return nested(_apart(quotes), _apart(inner), _apart(titles), passages)
+
+
+def _apart(pairs: Pairs) -> Pairs:
+    """Drop each that overlaps an earlier one."""
+    pairs = pairs.take(np.argsort(pairs.starts, kind="stable"))
+    return pairs.take(pairs.starts >= np.maximum.accumulate(np.append(0, pairs.ends))[:-1])
+
+
+def any_in(pairs: Pairs, flags: Array) -> Array:
     at = np.flatnonzero(flags)
     return np.searchsorted(at, pairs.ends) > np.searchsorted(at, pairs.starts)
 

@@ -12,6 +12,7 @@ class Edition {
     this.threshold = data.threshold;
     this.corrections = new Map(); // gap -> mark, where 0 is none
     this.seen = new Set(); // gaps that the search for doubts has shown already
+    this.carried = new Set(data.carried); // gaps that another edition decided
     this.past = [];
     this.future = [];
   }
@@ -23,7 +24,8 @@ class Edition {
 
   author(gap) {
     if (this.corrections.has(gap)) return "corrected";
-    return this.data.old[gap] && this.mark(gap) === this.data.old[gap] ? "editor" : "machine";
+    if (this.data.old[gap] && this.mark(gap) === this.data.old[gap]) return "editor";
+    return this.carried.has(gap) ? "carried" : "machine";
   }
 
   // The probability that the gap is wrong as it stands.

@@ -15,12 +15,12 @@ from ..errors import InputError
 from ..formats.cues import own_marks
 from ..formats.documents import Document
 from ..formats.folders import read_bytes
+from ..marking import with_editions
 from ..options import Options
 from ..plumbing.files import PathLike
 from ..segmenter import Segmenter
 from ..sources import Source
 from ..text.characters import COMMA, MARKS, STOP
-from ..text.lexicon import fold
 from ..text.placing import mark_slots, place
 from .pages import asset, require_replaceable, save_page
 
@@ -32,7 +32,7 @@ _SCALE = 1000
 
 def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **options: Any) -> None:
     """Punctuate a file and save a page on which to proofread it. The keywords are `Options`'."""
-    path, settings, segmenter = Path(path), Options(**options), load(model)
+    path, settings, segmenter = Path(path), with_editions(Options(**options)), load(model)
     require_replaceable(output, [path])
     try:
         text, document = Source(read_bytes(path), path.name).read(settings, own_marks)
@@ -100,10 +100,9 @@ def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[s
     widths = dict(
         zip(text.mark_spans[0].tolist(), np.diff(text.mark_spans, axis=0)[0].tolist(), strict=True)
     )
-    is_simplified = np.mean(fold(passages.codes) != passages.codes) < 0.08
     return {
         "digest": hashlib.sha256(text.source.encode("utf-8", "surrogatepass")).hexdigest(),
-        "language": "zh-Hans" if is_simplified else "zh-Hant",
+        "language": "zh-Hans" if text.is_simplified else "zh-Hant",
         "marks": MARKS,
         "threshold": threshold,
         "source": text.source,
@@ -119,6 +118,7 @@ def _page_data(segmenter: Segmenter, source: Source, options: Options) -> dict[s
         "starts": passages.bounds[:-1].tolist(),
         "firstInNotes": int(passages.bounds[passages.count - text.notes]),
         "old": passages.marks.tolist(),
+        "carried": np.flatnonzero(result.loans.of_gaps >= 0).tolist() if result.loans else [],
         "proposed": proposed.tolist(),
         "chances": chances.tolist(),
     }

@@ -15,6 +15,7 @@ const WORDING = {
   previous: ["Previous", "上頁"],
   next: ["Next", "下頁"],
   editor: ["editor's", "原有標點"],
+  carried: ["from another edition", "移錄他本"],
   machine: ["machine's", "機器標點"],
   doubtful: ["doubtful", "存疑"],
   corrected: ["your correction", "已校改"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from .backend import Prediction
 
 # A model gets this many characters at a time, which bounds memory and suits the cache.
 CHUNK, CHUNK_OVERLAP = 1 << 17, 256
+# A model this sure of itself makes a gap doubtful where an edition has decided otherwise.
+_CONFIDENT, _MOST_DOUBT = 0.9, 0.45
+
+
+class Carried(NamedTuple):
+    """What an edition says, for each gap of a text."""
+
+    known: Array  # whether it says anything
+    marks: Array
+    typed: Array  # whether that edition tells the marks apart
 
 
 @dataclass(frozen=True)
@@ -25,7 +36,10 @@ class Decoder:
     advance: Callable[[int], None]  # told how many more characters are done
 
     def punctuate(
-        self, passages: Passages, open_gaps: Callable[[Array], Array] | None = None
+        self,
+        passages: Passages,
+        open_gaps: Callable[[Array], Array] | None = None,
+        carried: Carried | None = None,
     ) -> tuple[Array, Array, Array]:
         """Return for every gap its mark, old or new, its probability, and whether it was open.
 
@@ -33,20 +47,29 @@ class Decoder:
         them. What is missing is judged with the old marks hidden, so that it is the same in a
         second run, which then finds nothing to add.
         """
-        old = passages.marks
-        has_old = old.any()
+        old, is_open = passages.marks, np.ones(passages.size, bool)
         marks, chances = self._decode(passages.with_marks(np.zeros_like(old)))
         if self.typed:
             fit_marks_to_quotes(marks, passages)
-        if not has_old:
-            return marks, chances, np.ones(passages.size, bool)
-        wanted = (marks > 0) & (old == 0)
-        is_open = open_gaps(chances * wanted) if open_gaps else np.ones(passages.size, bool)
+        if not (old.any() or carried):
+            return marks, chances, is_open
+        wanted, given = (marks > 0) & (old == 0), old
+        if open_gaps and old.any():
+            is_open = open_gaps(chances * wanted)
+        if carried:
+            lent = np.where(carried.marks > 0, carried.marks if self.typed else STOP, 0)
+            given, doubts = np.where(old, old, lent).astype(np.uint8), _doubts(carried, chances)
+            wanted &= ~carried.known
         wanted &= is_open
-        marked = np.repeat(np.maximum.reduceat(old, passages.bounds[:-1]) > 0, passages.lengths)
-        marks = np.where(marked | ~wanted, old, marks)
+        marked = np.repeat(np.maximum.reduceat(given, passages.bounds[:-1]) > 0, passages.lengths)
+        marks = np.where(marked | ~wanted, given, marks)
         self._fill(passages, marks, chances, wanted & marked)
-        chances[~is_open], chances[old > 0] = 0, 1
+        chances[~is_open] = 0
+        if carried:
+            chances[carried.known] = abs((carried.marks > 0) - doubts)[carried.known]
+            if self.typed and (untyped := (given > old) & (old == 0) & ~carried.typed).any():
+                marks[untyped] = self.retype(passages.with_marks(marks))[untyped]
+        chances[old > 0] = 1
         return marks, chances, is_open
 
     def retype(self, passages: Passages) -> Array:
@@ -104,3 +127,8 @@ class Decoder:
         breaks, chosen = np.flatnonzero(is_break | ends), np.zeros(chunk.size, np.uint8)
         chosen[breaks] = prediction.choose_marks(breaks) if self.typed else STOP
         return chosen * is_break, chances
+
+
+def _doubts(carried: Carried, chances: Array) -> Array:
+    against = np.abs((carried.marks > 0) - chances)
+    return np.where(against >= _CONFIDENT, _MOST_DOUBT * against, 0)

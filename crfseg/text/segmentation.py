@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..plumbing.arrays import Array, to_string
-from .characters import SENTENCE_ENDS
+from ..plumbing.arrays import Array, spread, to_string
+from .characters import QUOTE_SIGNS, SENTENCE_ENDS, TITLE_SIGNS, member_flags
 from .edits import Edits
 from .pairs import Pairs
 from .placing import mark_slots, place
+from .rows import to_rows
 from .text import Text, without_stand_ins
 
 _MOST_SHOWN = 5000
@@ -20,9 +21,21 @@ _MOST_SHOWN = 5000
 class Document(Protocol):
     """What a text was read from."""
 
+    @property
+    def name(self) -> str: ...
+    def naming(self) -> tuple[tuple[str, ...], bool]: ...
     def check(self, result: str) -> None: ...
     def to_bytes(self, result: str) -> bytes: ...
     def with_tracked_changes(self, edits: Edits) -> bytes: ...
+
+
+class Loans(NamedTuple):
+    """What was carried over from other editions."""
+
+    names: list[str]  # of the editions' documents
+    of_gaps: Array  # the number of the document that decided each, or -1
+    of_pairs: Array
+    matched: float  # the share of the characters that were found in one
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +54,11 @@ class Segmentation:
     pairs: Pairs = field(default_factory=Pairs.of)  # the new quotations and titles
     quotes: str | None = None  # the style of their signs, if the user named one
     left_alone: int = 0  # characters in passages that were taken to be punctuated already
+    loans: Loans | None = None
+
+    @property
+    def name(self) -> str:
+        return self.document.name
 
     @property
     def source(self) -> str:
@@ -68,6 +86,37 @@ class Segmentation:
     def changes(self) -> list[tuple[int, str, float]]:
         """For each new mark and sign: its offset in `source`, itself, its probability."""
         return self._changes(self._edits(self.parsed))
+
+    @property
+    def origins(self) -> list[str]:
+        """For each of `changes`: "model", or the name of the edition that it was carried from."""
+        if self.loans is None:
+            return ["model"] * len(self.changes)
+        lenders = np.append(self.loans.of_gaps, self.loans.of_pairs[::-1])
+        names = [*self.loans.names, "model"]
+        return [names[number] for number in lenders[self._edits(self.parsed).gaps].tolist()]
+
+    @property
+    def matched(self) -> float:
+        """The share of the characters that were found in an edition."""
+        return self.loans.matched if self.loans else 0.0
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return each sentence with its file, page, kind, paragraph, start, end, text and doubt."""
+        ends = np.isin(self.marks, SENTENCE_ENDS)
+        doubts = np.abs((self.marks > 0) - self.probabilities)
+        sentences = self._cut(ends)
+        return to_rows(self.name, self.parsed, ends, sentences, doubts)
+
+    def running_with_marks(self) -> tuple[str, Array]:
+        """Return it, and for each code point the place in the running text that it goes with."""
+        plain = self.parsed.running or self.parsed
+        edits, positions = self._edits(plain), np.arange(len(plain.source))
+        removed = spread(edits.starts, edits.ends)
+        is_opening = member_flags(QUOTE_SIGNS[0] + TITLE_SIGNS[0])[edits.codes]
+        at = edits.starts - np.searchsorted(removed, edits.starts)
+        positions = np.insert(np.delete(positions, removed), at, edits.starts - ~is_opening)
+        return edits.applied(plain.source), positions
 
     @property
     def sentences(self) -> list[str]:

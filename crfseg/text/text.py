@@ -1,6 +1,6 @@
 """A source string with its characters and gaps located."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,22 @@ from .characters import (
     member_flags,
 )
 from .gaps import MOST_SIGNS, QUOTES, SEALED, TITLES, Gaps
+from .lexicon import fold
 from .passages import Passages
 
 LONGEST_TITLE = 30  # between 《 and 》
+_FEWEST_TRADITIONAL = 0.08
+
+
+@dataclass
+class Matter:
+    """What a source says about itself, for citing it and setting it in type. Places ascend."""
+
+    title: str = ""
+    page_starts: list[int] = field(default_factory=list)
+    page_labels: list[str] = field(default_factory=list)
+    # The start and end of each footnote, and the place in the text that it belongs to.
+    anchors: list[tuple[int, int, int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +55,9 @@ class Text:
     # For each code point of `running`, its place in the source; and there, the width of each.
     places: Array | None = None
     widths: Array | None = None
+    notes_start: int = 1 << 62  # in the running text
+    original: "Text | None" = None  # the same characters, before old marks were removed
+    matter: Matter = field(default_factory=Matter)
 
     @staticmethod
     def parse(source: str) -> "Text":
@@ -53,6 +69,26 @@ class Text:
         """The first passage of each text, then the total."""
         count = self.passages.count
         return np.arange(count + 1) if self.apart or not count else np.array([0, count])
+
+    @property
+    def headings(self) -> Array:
+        """Which passages are headings: those of the main text that take no mark anywhere."""
+        passages = self.passages
+        sealed = np.logical_and.reduceat(passages.gaps.sealed, passages.bounds[:-1])
+        return sealed & (np.arange(passages.count) < passages.count - self.notes)
+
+    @property
+    def is_simplified(self) -> bool:
+        codes = self.passages.codes
+        return int(np.count_nonzero(fold(codes) != codes)) < _FEWEST_TRADITIONAL * len(codes)
+
+    def reading_places(self, places: Array) -> Array:
+        """Move the places in a footnote to the text that it belongs to."""
+        if not self.matter.anchors:
+            return places
+        starts, ends, anchors = np.array(self.matter.anchors).T
+        notes = np.searchsorted(starts, places, side="right") - 1
+        return np.where((notes >= 0) & (places < ends[notes]), anchors[notes], places)
 
     def without_marks(self) -> str:
         return to_string(np.delete(to_codes(self.source), spread(*self.mark_spans)))

@@ -1,0 +1,1 @@
+"""Carrying marks over from other editions of a text."""

@@ -1,0 +1,120 @@
+"""The editions that a text is to follow, and what they say of its gaps."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..corpora.corpus import Corpus
+from ..corpora.reading import read_corpus
+from ..errors import InputError
+from ..plumbing.arrays import Array, spread, to_bounds
+from ..tagging.decoding import Carried
+from ..text.characters import MARKS
+from ..text.gaps import QUOTES, TITLES
+from ..text.lexicon import fold
+from ..text.pairs import Pairs, existing_pairs
+from ..text.passages import Passages
+from .alignment import align
+from .seeds import LONGEST_TEXT, SeedIndex
+
+# An edition may have this many characters more in a gap, and still say what the gap holds.
+_MOST_ADDED = 2
+
+
+class Match(NamedTuple):
+    """Arrays over a source's characters."""
+
+    carried: Carried
+    documents: Array  # which of the editions' documents each one is from, or -1
+    pairs: Pairs
+    signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
+
+
+class Editions:
+    """Indexed once, for any number of sources."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        if not corpus.inner_marks():
+            raise InputError("the edition to follow has no marks to carry over")
+        if corpus.size > LONGEST_TEXT:
+            raise InputError(f"the editions to follow have over {LONGEST_TEXT:,} characters")
+        passages = self._passages = corpus.passages
+        self.names = [str(document.fields.get("id") or "edition") for document in corpus.documents]
+        self._digest, self._folded = corpus.digest(), fold(passages.codes)
+        self._index, self._bounds = SeedIndex(self._folded), to_bounds(corpus.lengths)
+        self._is_punctuated = np.repeat(corpus.punctuated_mask(), passages.lengths)
+        # A paragraph's end without a mark does not say whether a longer paragraph has one there.
+        self._is_open = passages.break_mask() & (passages.marks == 0)
+        self._typed = np.array([document.typed for document in corpus.documents])
+        self._signs = {
+            k: np.array([k in d.signs for d in corpus.documents]) for k in (QUOTES, TITLES)
+        }
+        found = [existing_pairs(passages, kind) for kind in self._signs]
+        self._pairs = Pairs.join(
+            [
+                p.take(whole[np.searchsorted(passages.bounds, p.starts, "right") - 1])
+                for p, whole in found
+            ]
+        )
+
+    @staticmethod
+    def of(editions: list[Any]) -> "Editions":
+        """Each is a path, a punctuated string or a corpus."""
+        if isinstance(editions[0], Editions):
+            return editions[0]
+        return Editions(Corpus.join(list(map(_read, editions))))
+
+    def match(self, passages: Passages) -> Match:
+        places, chains = align(fold(passages.codes), passages.bounds, self._folded, self._index)
+        matched = (places >= 0) & self._is_punctuated[places]
+        documents = np.where(matched, np.searchsorted(self._bounds, places, side="right") - 1, -1)
+        steps = np.where(np.diff(chains, append=-2) == 0, np.diff(places, append=0), 0)
+        marks = self._passages.marks[places]
+        for added in range(1, _MOST_ADDED + 1):
+            more = np.flatnonzero((steps > added) & (steps <= _MOST_ADDED + 1) & (marks == 0))
+            marks[more] = self._passages.marks[places[more] + added]
+        known = (steps >= 1) & (steps <= _MOST_ADDED + 1) & ~self._is_open[places]
+        # Where the source has a character more, the mark could go on either side of it.
+        is_last = np.zeros(passages.size, bool)
+        is_last[passages.lasts] = True
+        known |= (marks > 0) & (is_last | (np.roll(places, -1) >= 0))
+        known &= matched & ~passages.gaps.sealed
+        carried = Carried(known, marks * known, self._typed[documents])
+        signs_known = {kind: matched & has[documents] for kind, has in self._signs.items()}
+        return Match(carried, documents, self._carry_pairs(passages, places, chains), signs_known)
+
+    def __repr__(self) -> str:
+        return f"<Editions {self._digest} {self.names[:3]}>"
+
+    def _carry_pairs(self, passages: Passages, places: Array, chains: Array) -> Pairs:
+        """A pair is carried if one chain has both its ends, in one passage."""
+        pairs = self._pairs.take(np.argsort(self._pairs.starts, kind="stable"))
+        firsts, ends = (
+            np.searchsorted(pairs.starts, places, side=side) for side in ("left", "right")
+        )
+        starts = np.repeat(np.arange(passages.size), ends - firsts)
+        pairs = pairs.take(spread(firsts, ends))
+        keys = chains * (len(self._folded) + 1) + places
+        order, wanted = np.argsort(keys), keys[starts] + pairs.ends - 1 - pairs.starts
+        lasts = order.take(np.searchsorted(keys[order], wanted), mode="clip")
+        first_owners, last_owners = np.searchsorted(passages.bounds, [starts, lasts], side="right")
+        is_whole = (keys[lasts] == wanted) & (first_owners == last_owners) & (lasts >= starts)
+        return pairs._replace(starts=starts, ends=lasts + 1).take(is_whole)
+
+
+def listed(like: Any) -> list[Any]:
+    return list(like) if isinstance(like, Iterable) and not isinstance(like, str) else [like]
+
+
+def _read(edition: Any) -> Corpus:
+    if isinstance(edition, Corpus):
+        return edition
+    if not isinstance(edition, str | os.PathLike):
+        raise InputError(f"like takes paths, texts or corpora, not {type(edition).__name__}")
+    has_marks = isinstance(edition, str) and any(mark in edition for mark in MARKS)
+    if has_marks and not os.path.exists(edition):  # noqa: PTH110 (a long name raises in Path)
+        return Corpus.from_texts([str(edition)])
+    return read_corpus(Path(edition))

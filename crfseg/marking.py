@@ -1,0 +1,86 @@
+"""From texts that have been read to their results: marks, signs, and what editions lend."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .formats.documents import Document
+from .options import Options
+from .plumbing.arrays import to_bounds
+from .tagging.decoding import Carried, Decoder
+from .tagging.existing import gaps_to_fill
+from .text.pairs import Pairs
+from .text.passages import Passages
+from .text.segmentation import Loans, Segmentation
+from .text.text import Text
+
+if TYPE_CHECKING:
+    from .editions.carrying import Match
+
+
+def mark_texts(
+    read: Sequence[tuple[Text, Document]], decoder: Decoder, options: Options
+) -> list[Segmentation]:
+    """The texts go through the model as one batch. `options` has been through `with_editions`."""
+    texts = [text for text, _ in read]
+    passages = Passages.join([text.passages for text in texts])
+    matches = [options.like.match(text.passages) for text in texts] if options.like else []
+    carried = None
+    if matches:
+        carried = Carried._make(
+            map(np.concatenate, zip(*(m.carried for m in matches), strict=True))
+        )
+    open_gaps = None if options.existing == "fill" else partial(gaps_to_fill, passages, texts)
+    marks, chances, is_open = decoder.punctuate(passages, open_gaps, carried)
+    if options.existing == "retype":
+        marks = decoder.retype(passages.with_marks(marks))
+    pairs = find_pairs(passages.with_marks(marks)) if options.marks == "full" else Pairs.of()
+    spans, results = pairwise(to_bounds([text.passages.size for text in texts]).tolist()), []
+    for (text, document), (start, end) in zip(read, spans, strict=True):
+        own = pairs
+        if len(pairs.starts):
+            own = pairs.take(slice(*np.searchsorted(pairs.starts, [start, end]))).shifted(-start)
+        left_alone = end - start - np.count_nonzero(is_open[start:end])
+        parts = marks[start:end], chances[start:end], own, options.quotes, left_alone
+        results.append(Segmentation(text, document, *parts))
+    for number, match in enumerate(matches):
+        results[number] = _with_loans(results[number], match, options)
+    return results
+
+
+def find_pairs(passages: Passages) -> Pairs:
+    from .pairs.model import bundled_pair_model
+
+    pairs = bundled_pair_model().find(passages)
+    return pairs.take(np.argsort(pairs.starts, kind="stable"))
+
+
+def with_editions(options: Options) -> Options:
+    """Read and index what `like` names, unless that has been done."""
+    if options.like is None:
+        return options
+    from .editions.carrying import Editions, listed
+
+    editions = listed(options.like)
+    return replace(options, like=Editions.of(editions) if editions else None)
+
+
+def _with_loans(result: Segmentation, match: "Match", options: Options) -> Segmentation:
+    """Where an edition has a kind of sign, its own stand, and the network's do not."""
+    from .pairs.nesting import any_in, nested_anew
+
+    pairs, lent = result.pairs, np.zeros(len(result.pairs.starts), bool)
+    if options.marks == "full":
+        for kind, known in match.signs_known.items():
+            pairs = pairs.take((pairs.kinds != kind) | ~any_in(pairs, known))
+        pairs = nested_anew(Pairs.join([match.pairs, pairs]), result.parsed.passages)
+        lent = np.isin(pairs.starts, match.pairs.starts) & (pairs.chances == 1)
+    lenders = np.where(match.carried.known, match.documents, -1)
+    of_pairs = np.where(lent, match.documents[pairs.starts], -1)
+    matched = np.count_nonzero(match.documents >= 0) / max(len(lenders), 1)
+    loans = Loans(options.like.names, lenders, of_pairs, matched)
+    return replace(result, pairs=pairs, loans=loans)

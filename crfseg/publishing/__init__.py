@@ -1,0 +1,1 @@
+"""A punctuated text as a table of sentences, or as an edition for reading."""

@@ -1,0 +1,150 @@
+"""A result as a reader sees it: paragraphs and headings, with the notes back in their places."""
+
+from pathlib import PurePath
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from ..plumbing.arrays import Array, run_starts, spread, to_codes, to_string
+from ..text.characters import (
+    CHARACTER,
+    CLINGING,
+    LEADING,
+    LINE_END,
+    SPACES,
+    TAIL,
+    WORD,
+    classify,
+    member_flags,
+)
+from ..text.segmentation import Segmentation
+
+PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
+_BYLINE = regex.compile(r".*[撰著編编輯辑注註校譯译]$|[欽钦]定四[庫库]全[書书]")
+_CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
+_AS_PRINTED = str.maketrans("()", "（）", "/")
+_GLYPH_OPENERS = "(&[■⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻"
+
+
+class Run(NamedTuple):
+    text: str
+    is_note: bool = False
+    glyph: str = ""  # what the source has, where `text` is the character that it stands for
+    page: str = ""  # the label of the source's page that begins here; then there is no text
+
+
+class Block(NamedTuple):
+    kind: str
+    runs: list[Run]
+
+    @property
+    def plain(self) -> str:
+        return "".join(run.text for run in self.runs if not run.is_note).strip()
+
+
+class Chapter(NamedTuple):
+    title: str
+    blocks: list[Block]
+    is_simplified: bool
+
+
+def to_chapter(result: Segmentation) -> Chapter:
+    text = result.parsed
+    rendered, positions = result.running_with_marks()
+    codes, kinds = classify(rendered)
+    shown, places = to_codes(rendered).copy(), text.before(positions)
+    in_note = positions >= text.notes_start
+    is_heading = np.zeros(len(shown), bool)
+    is_heading[kinds == CHARACTER] = np.repeat(text.headings, text.passages.lengths)
+    glyphs, dropped = _glyphs(result, rendered, codes, kinds, positions, shown)
+    dropped |= member_flags(f"{CLINGING}{LEADING}\ufeff")[shown]
+    ends_note = (kinds == LINE_END) & in_note
+    dropped |= _stray_spaces(shown, kinds, is_heading) | ends_note
+    order = np.flatnonzero(~dropped)
+    order = order[np.argsort(text.reading_places(places[order]), kind="stable")]
+    marked = np.flatnonzero(np.isin(order, list(glyphs)))
+    reached = np.where(kinds[order] == CHARACTER, text.reading_places(places[order]), -1)
+    pages = dict(
+        zip(
+            np.searchsorted(np.maximum.accumulate(reached), text.matter.page_starts).tolist(),
+            text.matter.page_labels,
+            strict=True,
+        )
+    )
+    line_ends = np.flatnonzero(kinds[order] == LINE_END)
+    cuts = np.unique(
+        np.concatenate(
+            [
+                run_starts(in_note[order]),
+                marked,
+                marked + 1,
+                line_ends,
+                line_ends + 1,
+                list(pages),
+                [0, len(order)],
+            ]
+        )
+    ).astype(int)
+    string, blocks, runs, heading = to_string(shown[order]), [], [], False
+    for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
+        if kinds[first := order[start]] != LINE_END:
+            if start in pages:
+                runs.append(Run("", page=_CONTROLS.sub("", pages[start])))
+            content, glyph = glyphs.get(first, (string[start:end], ""))
+            runs.append(
+                Run(_CONTROLS.sub(" ", content), bool(in_note[first]), _CONTROLS.sub("", glyph))
+            )
+            heading = heading or bool((is_heading[order[start:end]]).any())
+        if kinds[first] == LINE_END or end == len(order):
+            if any(run.text.strip() for run in runs):
+                block = Block(HEADING if heading else PARAGRAPH, runs)
+                blocks.append(
+                    block._replace(kind=BYLINE) if heading and _BYLINE.match(block.plain) else block
+                )
+            runs, heading = [], False
+    title = _CONTROLS.sub("", text.matter.title or PurePath(result.name).stem)
+    return Chapter(title, blocks, text.is_simplified)
+
+
+def _glyphs(
+    result: Segmentation, rendered: str, codes: Array, kinds: Array, positions: Array, shown: Array
+) -> tuple[dict[int, tuple[str, str]], Array]:
+    """Return what each glyph shows and what the source has; and the code points to drop."""
+    text, glyphs, dropped = result.parsed, {}, np.zeros(len(shown), bool)
+    characters = np.flatnonzero(kinds == CHARACTER)
+    described = characters[member_flags(_GLYPH_OPENERS)[shown[characters]]]
+    others = np.append(np.flatnonzero((kinds != TAIL) | (shown == ord(CLINGING))), len(kinds))
+    ends = others[np.searchsorted(others, described, side="right")]
+    for start, end in zip(described.tolist(), ends.tolist(), strict=True):
+        if rendered[start] == "&":
+            end = rendered.index(";", start) + 1
+        if end > start + 1:
+            written = rendered[start:end]
+            glyphs[start] = chr(codes[start]) if written[0] == "&" else written, written
+            if written[0] == "(":  # a note for lost text, or an emendation
+                glyphs[start] = written.translate(_AS_PRINTED), ""
+            dropped[start + 1 : end] = True
+    starts, ends = text.before(positions[characters]), text.after(positions[characters])
+    for at in np.flatnonzero(ends - starts > 1).tolist():
+        if (written := text.source[starts[at] : ends[at]])[:2] not in ("&#", "\\u"):
+            glyphs[characters[at]] = chr(shown[characters[at]]), written[:80]
+    return glyphs, dropped
+
+
+def _stray_spaces(shown: Array, kinds: Array, is_heading: Array) -> Array:
+    """One space stays between foreign words, and between the parts of a heading."""
+    spaces = np.flatnonzero(member_flags(SPACES)[shown])
+    firsts = run_starts(spaces - np.arange(len(spaces)))
+    starts, ends = spaces[firsts], spaces[np.append(firsts[1:], len(spaces))[: len(firsts)] - 1] + 1
+    before, after = np.maximum(starts - 1, 0), np.minimum(ends, len(shown) - 1)
+    is_foreign = (
+        (kinds == WORD)
+        | ((shown > ord(" ")) & (shown < 0x7F))
+        | ((shown >= 0xAC00) & (shown < 0xD7A4))
+    )
+    stays = is_foreign[before] & (kinds[after] != LINE_END)
+    stays |= is_heading[before] & is_heading[after] & (shown[starts] == 0x3000)
+    stray = np.zeros(len(shown), bool)
+    stray[spread(starts + stays, ends)] = True
+    return stray
