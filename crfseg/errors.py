@@ -9,6 +9,19 @@ class InputError(CrfsegError, ValueError):
     """A text, corpus, path or setting cannot be used."""
 
 
+class TooLittleText(InputError):
+    """There is not enough text to fine-tune on and still check the result."""
+
+    def __init__(self, more: int) -> None:
+        super().__init__(more)
+        self.more = more  # characters
+
+    def __str__(self) -> str:
+        return (
+            f"too little text to fine-tune and check the result: add about {self.more:,} characters"
+        )
+
+
 class ModelError(CrfsegError, ValueError):
     """A model or checkpoint file cannot be used."""
 

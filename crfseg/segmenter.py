@@ -24,6 +24,7 @@ from .tagging.decoding import Decoder
 from .tagging.modelfile import State
 from .text.passages import Passages
 from .text.segmentation import Segmentation
+from .text.text import Text
 
 if TYPE_CHECKING:
     from .features import Feature
@@ -83,10 +84,16 @@ class Segmenter:
             except InputError as error:
                 results.append(error)
         read = [result for result in results if not isinstance(result, InputError)]
+        marked = iter(self.mark(read, options, progress=progress))
+        return [result if isinstance(result, InputError) else next(marked) for result in results]
+
+    def mark(
+        self, read: Sequence[tuple[Text, Any]], options: Options, *, progress: bool = False
+    ) -> list[Segmentation]:
+        """Punctuate texts that have been read, each with its document."""
         size = sum(text.passages.size for text, _ in read)
         with self._decoder(options, size, progress) as decoder:
-            marked = iter(mark_texts(read, decoder, options))
-        return [result if isinstance(result, InputError) else next(marked) for result in results]
+            return mark_texts(read, decoder, with_editions(options))
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""

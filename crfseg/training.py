@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from .corpora.corpus import FEWEST_HELD_OUT_MARKS, Corpus
 from .crf.recipe import CRF
-from .errors import InputError
+from .errors import InputError, TooLittleText
 from .neural.model import NeuralModel
 from .neural.recipe import Adaptation, BiLSTMCRF
 from .neural.settings import Schedule
@@ -81,7 +81,7 @@ def adapt(
         raise InputError("only a network can be fine-tuned, and this model is a CRF")
     corpus, held = _divided(corpus, held_out, seed)
     if held is None:
-        raise InputError(_too_little(corpus, cast(float, held_out)))
+        raise _too_little(corpus, cast(float, held_out))
     recipe = Adaptation(base.model, schedule or Adaptation.SCHEDULE)
     tuned = train(
         corpus, recipe, held_out=held, seed=seed, checkpoint=checkpoint, progress=progress
@@ -107,12 +107,11 @@ def _divided(corpus: Corpus, held_out: float | Corpus, seed: int) -> tuple[Corpu
     return corpus.hold_out(held_out, seed)
 
 
-def _too_little(corpus: Corpus, share: float) -> str:
+def _too_little(corpus: Corpus, share: float) -> InputError:
     if not share:
-        return "fine-tuning must hold out some text to check the result"
+        return InputError("fine-tuning must hold out some text to check the result")
     # Text is held out in whole pieces, so the bare minimum would often fall short.
     needed = (
         1.5 * FEWEST_HELD_OUT_MARKS / min(share, 1 - share) * corpus.size / corpus.inner_marks()
     )
-    more = max(math.ceil((needed - corpus.size) / 100) * 100, 500)
-    return f"too little text to fine-tune and check the result: add about {more:,} characters"
+    return TooLittleText(max(math.ceil((needed - corpus.size) / 100) * 100, 500))

@@ -1,9 +1,12 @@
 """The proofreading page, driven in a real browser."""
 
+import hashlib
 import json
-import shutil
+import re
 
+import numpy as np
 import pytest
+import test_documents
 from conftest import unmarked
 
 import crfseg
@@ -17,21 +20,12 @@ SOURCES = {
 }
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
-
-
 @pytest.fixture
 def open_page(browser, tmp_path):
     context, errors = browser.new_context(locale="en-GB"), []
 
     def open_page(name, source, **options):
-        (tmp_path / name).write_bytes(source.encode())
+        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
         crfseg.review_page(tmp_path / name, tmp_path / f"{name}.html", "fast", **options)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
@@ -44,9 +38,17 @@ def open_page(browser, tmp_path):
 
 
 def download(page, button):
+    return download_bytes(page, button).decode()
+
+
+def download_bytes(page, button):
     with page.expect_download() as started:
-        page.click(button)
-    return started.value.path().read_bytes().decode()
+        page.locator(button).dispatch_event("click")
+    return started.value.path().read_bytes()
+
+
+def cursor(page):
+    return int(page.locator(".cursor").get_attribute("data-gap"))
 
 
 def character(page, text):
@@ -67,6 +69,7 @@ def test_correct_undo_reload_export(open_page, name):
     assert download(page, "#export") == machine
 
     character(page, "啟").click()
+    page.keyboard.press(" ")
     character(page, "孝").click()
     page.keyboard.press("?")
     character(page, "以").click()
@@ -85,18 +88,25 @@ def test_an_editors_mark_can_be_changed_and_authors_are_told_apart(open_page):
     page.keyboard.press("4")
     assert character(page, "地").locator("i").get_attribute("class") == "corrected"
     character(page, "黃").click()
+    page.keyboard.press("Delete")
     assert "<p>天地；玄黃</p>" in download(page, "#export")
 
 
 def test_the_slider_and_the_doubts(open_page, sample):
     source = "\n".join(sample.passages.strings())
     page, result = open_page("long.txt", source), crfseg.load("fast").segment(source)
+    doubtful = np.flatnonzero(abs(result.probabilities - 0.5) < 0.349)
+    left = int(re.search(r"doubts left: (\d+)", page.inner_text("#status"))[1])
+    assert left == pytest.approx(len(doubtful), rel=0.02)
     seen = []
-    for _ in range(5):
-        page.keyboard.press("n")
-        seen.append(int(page.locator(".cursor").get_attribute("data-gap")))
-    assert len(set(seen)) == 5
-    assert abs(result.probabilities[seen] - 0.5).max() < 0.02
+    for key in "nnnppp":
+        page.keyboard.press(key)
+        seen.append(cursor(page))
+    assert seen == doubtful[[0, 1, 2, 1, 0, -1]].tolist()
+    page.click("#confirm")
+    assert f"doubts left: {left - 1}" in page.inner_text("#status")
+    page.keyboard.press("z")
+    page.click("#more summary")
     page.locator("#threshold").fill("900")
     strict = download(page, "#export")
     assert unmarked(strict) == source
@@ -107,13 +117,13 @@ def test_corrections_are_saved_and_loaded(open_page):
     page = open_page("a.txt", BARE)
     character(page, "敬").click()
     saved, corrected = download(page, "#save"), download(page, "#export")
-    assert json.loads(saved)["version"] == 1
+    assert json.loads(saved)["version"] == 2
     assert [correction["offset"] for correction in json.loads(saved)["corrections"]] == [1]
     page.keyboard.press("Control+z")
     assert download(page, "#export") == MARKED
     for text, cause in {
         "not JSON": "not a crfseg",
-        saved.replace('"version":1', '"version":2'): "newer",
+        saved.replace('"version":2', '"version":3'): "newer",
         saved.replace('"source":"', '"source":"0'): "another text",
     }.items():
         load(page, text)
@@ -128,6 +138,9 @@ def test_two_tabs_do_not_overwrite_each_other(open_page):
     character(first, "孝").click()
     second.locator("#text .corrected").wait_for()
     character(second, "必").click()
+    first.locator("#text .corrected").nth(1).wait_for()
+    first.keyboard.press("z")
+    first.keyboard.press("y")
     first.reload()
     assert first.locator("#text .corrected").count() == 2
 
@@ -143,6 +156,105 @@ def test_vertical_and_chinese(open_page):
     assert (page.inner_text("#undo"), page.inner_text(".cursor")) == ("復原", "敬")
 
 
+def test_corrections_of_version_1_load_and_drop_no_newer_one(open_page):
+    source = "孝敬天啓（啟）動必以禮"
+    page = open_page("a.txt", source)
+    character(page, "孝").click()
+    page.keyboard.press("4")
+    old = {"format": "crfseg-corrections", "version": 1, "threshold": 0.5, "seen": [1]}
+    old["source"] = hashlib.sha256(source.encode()).hexdigest()
+    old["corrections"] = [{"offset": 0, "mark": "？"}, {"offset": 5, "mark": "！"}]
+    load(page, json.dumps(old))
+    page.locator("#message", has_text="kept: 1").wait_for()
+    assert download(page, "#export") == "孝；敬天啓（啟）！動必以禮。"
+
+
+def test_clicks(open_page):
+    page = open_page("a.txt", BARE)
+    character(page, "啟").locator("i").click()
+    character(page, "敬").dblclick()
+    assert (download(page, "#export"), page.locator("#text .corrected").count()) == (MARKED, 0)
+    character(page, "必").click(position={"x": 2, "y": 10})
+    assert download(page, "#export") == "孝敬天啟，動，必以禮。"
+
+
+def test_keys_through_an_input_method(open_page):
+    page = open_page("a.txt", BARE)
+    for key, code in (("Process", "Digit4"), ("ArrowRight", "ArrowRight"), ("。", "Period")):
+        page.locator("#text").dispatch_event("keydown", {"key": key, "code": code})
+    assert download(page, "#export").startswith("孝；敬。")
+
+
+def test_signs_are_added_moved_and_removed_and_always_nest(open_page):
+    page = open_page("a.txt", BARE)
+    for key in ("Shift+ArrowRight", "t", "Shift+ArrowRight", "q"):
+        page.keyboard.press(key)
+    assert "cross" in page.inner_text("#message")
+    character(page, "孝").click(modifiers=["Shift"])
+    for key in ["Shift+ArrowRight"] * 4 + ["q", "ArrowRight", "ArrowRight", "ArrowRight", "]"]:
+        page.keyboard.press(key)
+    assert download(page, "#export") == page.inner_text("#text") == "「《孝敬》天啟，動必以禮。」"
+    page.keyboard.press("x")
+    assert download(page, "#export") == "《孝敬》天啟，動必以禮。"
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.wiki"])
+def test_the_page_exports_what_the_command_writes(open_page, sample, name):
+    paragraphs = [
+        *sample.passages.strings()[:9],
+        "太宗問魏徵曰何謂為明君暗君徵對曰按漢書云君之所以明者兼聽也",
+    ]
+    source = test_documents.DRESSES[name](paragraphs, 3)
+    ours = download_bytes(open_page(name, source, marks="full"), "#export")
+    theirs = test_documents.segment(source, name, marks="full").to_bytes()
+    read = test_documents.unzipped if name == "a.docx" else bytes.decode
+    assert read(ours) == read(theirs)
+
+
+def test_headings_pages_and_search(open_page):
+    source = f"#+TITLE: a\n<pb:KR_003-20a>¶\n　　　某集卷一¶\n{BARE}(闕/)¶\n¶\n<pb:KR_003-20b>¶\n君子務本(其一)，本立¶\n"
+    page = open_page("a.txt", source)
+    assert page.inner_text("p.heading") == "某集卷一"
+    assert "禮□" in unmarked(page.inner_text("#text"))
+    assert "務本其一，本立" in page.inner_text("#text")
+    page.keyboard.press("h")
+    assert "卷一。¶" in download(page, "#export")
+    for query, found in (("启，动", "動"), ("003-20b", "君")):
+        page.fill("#search", query)
+        page.keyboard.press("Enter")
+        assert page.inner_text(".cursor").startswith(found)
+    assert "003-20b" in page.inner_text("#status")
+
+
+def test_moving_about_a_long_text(open_page, sample):
+    page = open_page("a.txt", "\n".join(sample.passages.strings()))
+    page.locator("#text").evaluate("text => text.scrollTo(0, 900)")
+    page.keyboard.press(" ")
+    assert page.locator("#text .corrected").count() == 0
+    page.keyboard.press("PageDown")
+    assert page.input_value("#page") == "1"
+    assert 200 < cursor(page) < 1000
+    page.click("#next")
+    first = cursor(page)
+    page.keyboard.press("ArrowUp")
+    assert cursor(page) == first - 1
+
+
+def test_a_page_keeps_its_own_threshold_and_its_own_column(open_page):
+    table = f"a,b\n{BARE},{BARE}\n"
+    page = open_page("a.csv", table, column="a")
+    character(page, "孝").click()
+    page.locator("#threshold").evaluate(
+        "e => { e.value = 100; e.dispatchEvent(new Event('input')) }"
+    )
+    assert open_page("a.csv", table, column="b").locator("#text .corrected").count() == 0
+    stricter = open_page("a.csv", table, column="a", threshold=0.9)
+    assert (stricter.input_value("#threshold"), stricter.locator("#text .corrected").count()) == (
+        "900",
+        1,
+    )
+
+
 def test_the_commands(run, tmp_path):
     (tmp_path / "a.txt").write_text(BARE, encoding="utf-8")
     for _ in range(2):
@@ -153,9 +265,10 @@ def test_the_commands(run, tmp_path):
     run("evaluate", "gold.jsonl", "--errors", "errors.html")
     page = (tmp_path / "errors.html").read_text(encoding="utf-8")
     for part in (
-        "False breaks: 1",
-        "孝，敬天啟<mark>，</mark>動",
-        "孝<mark>，</mark>敬",
+        "False breaks 誤斷: 1",
+        "Model 模型: default",
+        "孝，敬天啟<del>，</del>動",
+        "孝<ins>，</ins>敬",
         "&lt;b&gt;",
         "<svg",
     ):

@@ -13,6 +13,7 @@ from ..plumbing.files import describe
 from ..plumbing.libc import keep_freed_memory
 from ..version import VERSION
 from .ablate import ablate
+from .desk import desk
 from .embed import embed
 from .evaluate import evaluate
 from .explain import explain
@@ -27,7 +28,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[punctuate, review, evaluate, explain, train, ablate, features, embed, models],
+    commands=[punctuate, desk, review, evaluate, explain, train, ablate, features, embed, models],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(VERSION, prog_name="crfseg")

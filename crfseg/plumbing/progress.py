@@ -4,9 +4,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 QUIET_SECONDS = 2.0
+_watcher: ContextVar[dict[str, int] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(state: dict[str, int]) -> Iterator[None]:
+    """Have the outermost work of this thread keep `done` and `total` in `state` while it runs."""
+    token = _watcher.set(state)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 @contextmanager
@@ -19,10 +31,13 @@ def progress_bar(
     """
     began = time.monotonic()
     bar: Any = None
+    watcher, token = _watcher.get(), _watcher.set(None)
 
     def advance(amount: int, note: str = "") -> None:
         nonlocal bar, done
         done += amount
+        if watcher is not None and not callable(total):
+            watcher.update(done=done, total=total)
         if bar is None and shown and time.monotonic() - began > QUIET_SECONDS:
             from tqdm import tqdm
 
@@ -37,5 +52,8 @@ def progress_bar(
     try:
         yield advance
     finally:
+        _watcher.reset(token)
+        if watcher is not None:
+            watcher.clear()
         if bar is not None:
             bar.close()

@@ -9,6 +9,7 @@ import numpy as np
 from ..api import ModelLike, load
 from ..corpora.corpus import Corpus
 from ..corpora.scoring import Score, scored_gaps
+from ..options import Options
 from ..plumbing.arrays import Array, to_bounds
 from ..plumbing.files import PathLike
 from ..tagging.calibration import THRESHOLDS, precision_recall
@@ -17,6 +18,10 @@ from .pages import require_replaceable, save_page
 
 MOST_SHOWN, CONTEXT = 300, 12
 _NAMES = ["", *MARKS]
+_ROWS_AND_COLUMNS = (
+    "Rows are the edition's marks, columns the model's. 列為原本標點，欄為模型標點。"
+)
+_NO_TYPES = "<p>No edition here tells marks apart. 此語料不分標點種類。</p>"
 
 
 def report_errors(
@@ -36,22 +41,35 @@ def report_errors(
         if value is not None
     }
     typed = scored & corpus.typed_mask()
-    sections = [
-        "<h1>Errors</h1>",
-        _table(figures, [[f"{value:.4f}" for value in figures.values()]]),
-        "<h2>Precision and recall at each threshold</h2>",
-        _curve(*precision_recall(chances[scored], gold[scored] > 0), score),
-        "<h2>Confusions between marks</h2>",
-        "<p>Rows are the edition's marks, columns the model's.</p>",
-        _confusions(gold[typed], marks[typed])
-        if typed.any()
-        else "<p>No edition here tells marks apart.</p>",
-        f"<h2>False breaks: {len(false):,}</h2>",
-        _in_context(corpus, false[np.argsort(-chances[false])], marks, chances),
-        f"<h2>Missed breaks: {len(missed):,}</h2>",
-        _in_context(corpus, missed[np.argsort(chances[missed])], gold, chances),
-    ]
-    save_page(output, "Errors", '<body class="errors">\n{}\n</body>\n'.format("\n".join(sections)))
+    confusions = _confusions(gold[typed], marks[typed]) if typed.any() else _NO_TYPES
+    parts = {
+        "Scores 分數": _table(figures, [[f"{value:.4f}" for value in figures.values()]]),
+        "Precision and recall 精確率與召回率": _curve(
+            *precision_recall(chances[scored], gold[scored] > 0), score
+        ),
+        "Confusions 標點混淆": f"<p>{_ROWS_AND_COLUMNS}</p>{confusions}",
+        f"False breaks 誤斷: {len(false):,}": _in_context(
+            corpus, false[np.argsort(-chances[false])], marks, chances, "del"
+        ),
+        f"Missed breaks 漏斷: {len(missed):,}": _in_context(
+            corpus, missed[np.argsort(chances[missed])], gold, chances, "ins"
+        ),
+    }
+    threshold = segmenter.threshold(
+        Options(**{k: v for k, v in options.items() if k != "progress"})
+    )
+    names = list(
+        dict.fromkeys(str(d.fields.get("work") or d.fields.get("id", "")) for d in corpus.documents)
+    )
+    named = segmenter.card.get("name") or (model if isinstance(model, str) else segmenter.digest())
+    corpora = ", ".join(names[:5]) + ", …" * (len(names) > 5)
+    about = f"Corpus 語料: {corpora} · Model 模型: {named} · Threshold 閾值: {threshold:g}"
+    links = "".join(f'<a href="#p{number}">{title}</a>' for number, title in enumerate(parts))
+    sections = (
+        f'<h2 id="p{n}">{title}</h2>\n{part}\n' for n, (title, part) in enumerate(parts.items())
+    )
+    heading = f"<nav>{links}</nav>\n<h1>Errors 錯誤</h1>\n<p>{escape(about)}</p>\n"
+    save_page(output, "Errors", f'<body class="errors">\n{heading}{"".join(sections)}</body>\n')
     return score
 
 
@@ -78,7 +96,7 @@ def _confusions(gold: Array, marks: Array) -> str:
     return _table(["", *names], rows)
 
 
-def _in_context(corpus: Corpus, gaps: Array, marks: Array, chances: Array) -> str:
+def _in_context(corpus: Corpus, gaps: Array, marks: Array, chances: Array, tag: str) -> str:
     passages, starts = corpus.passages, to_bounds(corpus.lengths)
 
     def edited(start: int, end: int) -> str:
@@ -97,7 +115,7 @@ def _in_context(corpus: Corpus, gaps: Array, marks: Array, chances: Array) -> st
             min(passages.bounds[passage], gap + 1 + CONTEXT),
         )
         around = f"{edited(start, gap)}{escape(chr(passages.codes[gap]))}"
-        around += f"<mark>{_NAMES[marks[gap]]}</mark>{edited(gap + 1, end)}"
+        around += f"<{tag}>{_NAMES[marks[gap]]}</{tag}>{edited(gap + 1, end)}"
         name = corpus.documents[document - 1].fields.get("id", document)
         return [
             escape(str(name)),
@@ -105,8 +123,10 @@ def _in_context(corpus: Corpus, gaps: Array, marks: Array, chances: Array) -> st
             f'<div class="context" lang="zh">{around}</div>',
         ]
 
-    note = f"<p>The {min(len(gaps), MOST_SHOWN)} surest, amid the edition's marks.</p>"
-    return note + _table(["document", "probability", ""], map(row, gaps[:MOST_SHOWN].tolist()))
+    note = f"<p>The {min(len(gaps), MOST_SHOWN)} surest. 把握最大者在前。</p>"
+    return note + _table(
+        ["document 文獻", "probability 機率", ""], map(row, gaps[:MOST_SHOWN].tolist())
+    )
 
 
 def _curve(precision: Array, recall: Array, score: Score) -> str:
@@ -138,4 +158,4 @@ def _curve(precision: Array, recall: Array, score: Score) -> str:
         parts += [dot(x, y, 3, "#1857a8"), label(x - 14, y + 16, THRESHOLDS[at])]
     parts.append(dot(*place(score.recall, score.precision), 5, "#b3231b"))
     frame = '<svg width="480" height="355" text-anchor="middle" font-size="12" role="img">'
-    return f"{frame}{''.join(parts)}</svg><p>The large dot is the threshold that was scored.</p>"
+    return f"{frame}{''.join(parts)}</svg><p>The large dot is the threshold. 大點為所用閾值。</p>"

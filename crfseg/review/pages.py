@@ -1,6 +1,7 @@
 """What the HTML pages share: their frame, and how they are saved."""
 
 import html
+import re
 from pathlib import Path
 
 from ..errors import InputError
@@ -9,10 +10,11 @@ from ..plumbing.files import PathLike, replacing, require_output
 _GENERATOR = '<meta name="generator" content="crfseg">'
 # Whatever a text holds, the page can load nothing and send nothing.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+_IMPORT = re.compile(r'(?m)^import [^;]* from "./(\w+).js";\n')
 
 
 def asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
 def require_replaceable(path: PathLike, inputs: list[PathLike]) -> None:
@@ -25,12 +27,33 @@ def require_replaceable(path: PathLike, inputs: list[PathLike]) -> None:
                 )
 
 
-def save_page(path: PathLike, title: str, body: str) -> None:
-    page = (
+def bundled_script(entry: str) -> str:
+    """Return a module and all that it imports as one element, since a page is one file.
+
+    The modules then share a scope, so their top-level names must differ.
+    """
+    modules: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        source = asset(f"scripts/{name}.js")
+        for imported in _IMPORT.findall(source):
+            if imported not in modules:
+                add(imported)
+        modules[name] = re.sub("(?m)^export ", "", _IMPORT.sub("", source))
+
+    add(entry)
+    return f'<script>\n"use strict";\n{"".join(modules.values())}</script>\n'
+
+
+def whole_page(title: str, body: str, *, connect: str = "'none'") -> str:
+    return (
         f'<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n{_GENERATOR}\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}; connect-src {connect}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{html.escape(title)}</title>\n<style>\n{asset('pages.css')}</style>\n{body}</html>\n"
     )
+
+
+def save_page(path: PathLike, title: str, body: str) -> None:
     with replacing(path) as file:
-        file.write(page.encode("utf-8", "backslashreplace"))
+        file.write(whole_page(title, body).encode("utf-8", "backslashreplace"))

@@ -14,7 +14,7 @@ _REMOVABLE = MARK_FORMS + "&#;\\0123456789abcdefghijklmnopqrstuvwxyzABCDEFX"
 
 
 class Edits(NamedTuple):
-    """Each writes one code point in place of source[start:end], which is mostly empty."""
+    """Each writes one code point, or none for 0, in place of source[start:end]."""
 
     gaps: Array  # (edits,) the gap of a mark; for a sign, ~n where n is the number of its pair
     starts: Array
@@ -32,16 +32,17 @@ class Edits(NamedTuple):
 
     def applied(self, source: str) -> str:
         """Return the source with the edits, which are in order. It is checked to lose no text."""
-        codes, starts = to_codes(source), self.starts
-        removed = spread(starts, self.ends) if (self.ends > starts).any() else starts[:0]
-        if not (_all_in(self.codes, _WRITABLE) and _all_in(codes.take(removed), _REMOVABLE)):
+        codes, writes = to_codes(source), self.codes > 0
+        starts, new = self.starts[writes], self.codes[writes]
+        removed = spread(self.starts, self.ends) if (self.ends > self.starts).any() else starts[:0]
+        if not (_all_in(new, _WRITABLE) and _all_in(codes.take(removed), _REMOVABLE)):
             raise CrfsegError("the result was not the source plus marks, so it was not written")
         if len(removed):
             codes, starts = np.delete(codes, removed), starts - np.searchsorted(removed, starts)
         places = starts + np.arange(len(starts))
         is_old = np.ones(len(codes) + len(places), bool)
         result = np.empty(len(is_old), codes.dtype)
-        is_old[places], result[places] = False, self.codes
+        is_old[places], result[places] = False, new
         result[is_old] = codes
         return to_string(result)
 

@@ -15,9 +15,9 @@ _TITLE_END, _WORD_END, _MARK, _SPEECH_END, _QUOTE_START, _TITLE_START = range(0,
 
 
 def place(text: Text, marks: Array, pairs: Pairs, quotes: str | None = None) -> Edits:
-    """A mark is inserted where the gap had none, and replaces the old one where they differ."""
+    """A mark is inserted where the gap had none, and replaces or removes an old one."""
     old, slots = text.passages.marks, mark_slots(text, marks)
-    gaps = np.flatnonzero((marks != old) & (marks > 0))
+    gaps = np.flatnonzero(marks != old)
     starts = slots.take(gaps)
     ends = starts.copy()
     if len(replaced := np.flatnonzero(old.take(gaps))):

@@ -113,9 +113,10 @@ class Segmentation:
         plain = self.parsed.running or self.parsed
         edits, positions = self._edits(plain), np.arange(len(plain.source))
         removed = spread(edits.starts, edits.ends)
-        is_opening = member_flags(QUOTE_SIGNS[0] + TITLE_SIGNS[0])[edits.codes]
-        at = edits.starts - np.searchsorted(removed, edits.starts)
-        positions = np.insert(np.delete(positions, removed), at, edits.starts - ~is_opening)
+        new = edits.take(edits.codes > 0)
+        is_opening = member_flags(QUOTE_SIGNS[0] + TITLE_SIGNS[0])[new.codes]
+        at = new.starts - np.searchsorted(removed, new.starts)
+        positions = np.insert(np.delete(positions, removed), at, new.starts - ~is_opening)
         return edits.applied(plain.source), positions
 
     @property

@@ -5,7 +5,7 @@ const CRC_TABLE = Array.from({ length: 256 }, (_, byte) => {
   return byte;
 });
 
-function asFile(source, archive) {
+export function asFile(source, archive) {
   if (!archive) return source;
   const parts = source.split("\0");
   const encoder = new TextEncoder();

@@ -1,0 +1,1 @@
+"""The desk: a folder to punctuate, proofread and export in the browser."""

@@ -1,0 +1,81 @@
+// What a proofreader can do at the cursor. Each returns a key of the wording if it could not.
+
+import { parseKey } from "./edition.js";
+import { canAdd, innermostPair, newPairs } from "./pairs.js";
+
+export const setMark = (mark) => (edition, view) => edition.change([[`m:${view.cursor}`, mark]]);
+export const confirmMark = (edition, view) => setMark(edition.mark(view.cursor))(edition, view);
+
+// Going back to what the machine had leaves no correction behind.
+export function toggleMark(edition, { cursor }) {
+  const mark = edition.mark(cursor) ? 0 : edition.machineMark(cursor) || edition.data.proposed[cursor];
+  edition.change([[`m:${cursor}`, mark === edition.machineMark(cursor) ? null : mark]]);
+}
+
+export const goToDoubt = (direction) => (edition, view) => {
+  const gap = edition.nextDoubt(view.cursor, direction);
+  return gap === null ? "noDoubts" : view.moveTo(gap);
+};
+
+export const addPair = (kind) => (edition, view) => {
+  const ends = [view.anchor ?? view.cursor, view.cursor];
+  const pair = [kind, Math.min(...ends), Math.max(...ends)];
+  if (!canAdd(edition, pair)) return "doesNotNest";
+  edition.change([[pair.join(":"), 1]]);
+  view.moveTo(pair[2]);
+};
+
+export function removePair(edition, view) {
+  const pair = innermostPair(edition, view.cursor);
+  if (!pair || pair[1] > view.cursor || pair[2] < view.cursor) return "noPair";
+  edition.change([[pair.join(":"), 0]]);
+}
+
+// `end` is 1 for the opening sign of the nearest pair, and 2 for the closing one.
+export const movePair = (end) => (edition, view) => {
+  const pair = innermostPair(edition, view.cursor);
+  if (!pair) return "noPair";
+  const moved = pair.with(end, view.cursor);
+  if (!canAdd(edition, moved, pair)) return "doesNotNest";
+  edition.change([[pair.join(":"), 0], [moved.join(":"), 1]]);
+};
+
+export function toggleHeading(edition, view) {
+  const [first, last] = paragraphAt(edition, view.cursor)[0];
+  edition.change([...clearing(edition, "h", first, last), [`h:${first}:${last}`, 1 - edition.isHeading[first]]]);
+}
+
+// A checked paragraph keeps its marks and signs as its own, whatever the model later says.
+export function toggleChecked(edition, view) {
+  const passages = paragraphAt(edition, view.cursor);
+  const wasChecked = edition.isChecked[view.cursor];
+  const edit = passages.flatMap(([first, last]) => clearing(edition, "c", first, last));
+  for (const [first, last] of wasChecked ? [] : passages) {
+    for (let gap = first; gap <= last; gap++) {
+      if (edition.mark(gap) !== edition.data.old[gap]) edit.push([`m:${gap}`, edition.mark(gap)]);
+    }
+    for (const pair of newPairs(edition)) if (first <= pair[1] && pair[1] <= last) edit.push([pair.join(":"), 1]);
+    edit.push([`c:${first}:${last}`, 1]);
+  }
+  edition.change(edit);
+  const end = Math.max(...passages.map(([, last]) => edition.places[last]));
+  if (!wasChecked) view.moveTo(edition.order[end + 1] ?? view.cursor);
+}
+
+// The paragraph that a gap is shown in, then its notes.
+function paragraphAt(edition, gap) {
+  const { order, places, data } = edition;
+  let place = places[gap];
+  while (place > 0 && order[place] >= data.firstInNotes) place--;
+  const main = edition.passage(order[place]);
+  const passages = [main];
+  for (place = places[main[0]]; order[place] <= main[1] || order[place] >= data.firstInNotes; place++) {
+    if (order[place] > passages.at(-1)[1] && order[place] >= data.firstInNotes) passages.push(edition.passage(order[place]));
+  }
+  return passages.some(([first, last]) => first <= gap && gap <= last) ? passages : [...passages, edition.passage(gap)];
+}
+
+function clearing(edition, kind, first, last) {
+  const overlaps = ([letter, a, b]) => letter === kind && a <= last && first <= b;
+  return [...edition.entries.keys()].filter((key) => overlaps(parseKey(key))).map((key) => [key, null]);
+}
