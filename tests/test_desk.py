@@ -128,6 +128,7 @@ def test_only_its_own_page_is_answered_and_only_about_its_folder(start, folder):
 
     opening, own = f"{address.path}open", {"name": "卷二.txt"}
     assert (address.hostname, post(opening, own)[0]) == ("127.0.0.1", 200)
+    assert post(f"{address.path}progress", {}) == (200, "{}")
     assert {post(path, own)[0] for path in ("/open", "/wrong/open", "/")} == {403}
     assert post(opening, own, Host=f"books.example:{address.port}")[0] == 403
     assert post(opening, own, Origin="http://books.example")[0] == 403

@@ -120,6 +120,10 @@ def test_verse_keeps_its_marks_under_a_title():
     assert shape(poem) == poem.replace("國", "國§").replace("枝", "枝§").replace("擷", "擷§") + "§"
 
 
+def test_a_title_and_a_byline_of_one_length_are_not_verse():
+    assert shape(f"古刻叢鈔\n陶宗儀編\n{PEACH}").startswith("古刻叢鈔\n陶宗儀編\n")
+
+
 def test_a_heading_does_not_spread_to_the_lines_above_it():
     assert shape(f"是歲天下大稔\n百姓皆安其業\n某某集卷三\n{PEACH}").count("§\n") == 2
 

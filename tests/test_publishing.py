@@ -104,6 +104,15 @@ def test_pages_are_the_sources_own(name, source):
     assert [row["page"] for row in segment(source, name).rows()] == ["1", "2"]
 
 
+def test_a_note_that_opens_a_paragraph_is_in_that_one():
+    rows = segment(f"{BARE}\n【其二】{BARE}", "a.txt").rows()
+    assert [(row["kind"], row["paragraph"]) for row in rows] == [
+        ("text", 1),
+        ("note", 2),
+        ("text", 2),
+    ]
+
+
 def test_a_cell_stays_text_in_a_spreadsheet():
     [row] = segment(f"=1+{BARE}", "@a.txt").rows()
     data = to_csv([row | {"page": page} for page in ("1-2", "007", "12", "3a")])

@@ -54,7 +54,7 @@ def make_app(desk: Desk, key: str, hosts: set[str]) -> Flask:
         "find": desk.find,
         "learn": desk.learn,
         "export": desk.export,
-        "progress": progress.copy,
+        "progress": lambda: progress.copy(),
     }
 
     @app.before_request

@@ -95,7 +95,9 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
     is_last[np.minimum(text.text_bounds[1:], main) - 1] = True
     log_odds += _NOTHING_FOLLOWS * is_last
     rhymes = (np.diff(lengths, append=0) == 0) & np.isin(lengths, _VERSE_LENGTHS) & ~is_last
-    log_odds += _VERSE * (rhymes | np.roll(rhymes, 1)) * np.where(lengths > 4, 1, 0.5)
+    # Many titles and names have four characters, so it takes three such lines to be verse.
+    rhymes &= (lengths > 4) | np.roll(rhymes, 1) | np.roll(rhymes, -1)
+    log_odds += _VERSE * (rhymes | np.roll(rhymes, 1))
     if lines:
         numbers = np.searchsorted(lines.starts, text.offsets[starts[:main]], side="right") - 1
         indents = lines.indents[numbers]

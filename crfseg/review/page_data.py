@@ -49,6 +49,7 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
         ),
         "order": order.tolist() if text.notes else None,
         "starts": passages.bounds[:-1].tolist(),
+        "paragraphs": order[np.searchsorted(places[order], text.paragraph_starts)].tolist(),
         "firstInNotes": int(passages.bounds[passages.count - text.notes]),
         "headings": np.flatnonzero(text.headings).tolist(),
         "pages": list(zip(order[pages].tolist(), text.matter.page_labels, strict=True)),

@@ -25,7 +25,7 @@ def to_rows(
     )
     places = text.reading_places(text.offsets[firsts])
     # A note is in the paragraph that it interrupts or follows.
-    hosts = np.searchsorted(text.offsets[passages.bounds[:main]], places, side="right").clip(1)
+    hosts = np.searchsorted(text.paragraph_starts, places, side="right").clip(1)
     labels = np.array(["", *text.matter.page_labels], object)
     columns = (
         labels[np.searchsorted(text.matter.page_starts, places, side="right")],

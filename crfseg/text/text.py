@@ -78,6 +78,15 @@ class Text:
         return sealed & (np.arange(passages.count) < passages.count - self.notes)
 
     @property
+    def paragraph_starts(self) -> Array:
+        """Where in the source each passage of the main text begins, with any note that opens it."""
+        running, main = self.running or self, self.passages.count - self.notes
+        line_ends = np.append(-1, np.flatnonzero(classify(running.source)[1] == LINE_END))
+        firsts = running.offsets[self.passages.bounds[:main]]
+        before = line_ends[np.searchsorted(line_ends, firsts) - 1]
+        return np.where(before < 0, 0, self.before(before))
+
+    @property
     def is_simplified(self) -> bool:
         codes = self.passages.codes
         return int(np.count_nonzero(fold(codes) != codes)) < _FEWEST_TRADITIONAL * len(codes)

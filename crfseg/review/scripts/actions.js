@@ -65,14 +65,10 @@ export function toggleChecked(edition, view) {
 // The paragraph that a gap is shown in, then its notes.
 function paragraphAt(edition, gap) {
   const { order, places, data } = edition;
-  let place = places[gap];
-  while (place > 0 && order[place] >= data.firstInNotes) place--;
-  const main = edition.passage(order[place]);
-  const passages = [main];
-  for (place = places[main[0]]; order[place] <= main[1] || order[place] >= data.firstInNotes; place++) {
-    if (order[place] > passages.at(-1)[1] && order[place] >= data.firstInNotes) passages.push(edition.passage(order[place]));
-  }
-  return passages.some(([first, last]) => first <= gap && gap <= last) ? passages : [...passages, edition.passage(gap)];
+  const number = data.paragraphs.findLastIndex((first) => places[first] <= places[gap]);
+  const shown = order.slice(places[data.paragraphs[number]] ?? 0, places[data.paragraphs[number + 1]]);
+  const firsts = new Set(data.starts);
+  return shown.filter((own) => firsts.has(own)).sort((one, other) => one - other).map((first) => edition.passage(first));
 }
 
 function clearing(edition, kind, first, last) {

@@ -16,6 +16,8 @@ export class View {
     this.edition = edition;
     this.element = element;
     this.starts = new Set(edition.data.starts);
+    // From the gap that is shown first in a paragraph, which may be a note's, to its own first.
+    this.openings = new Map(edition.data.paragraphs.map((gap, number) => [gap, edition.data.starts[number]]));
     this.labels = new Map(edition.data.pages);
     this.pageStarts = this.paginate();
     this.page = -1;
@@ -29,10 +31,6 @@ export class View {
     return this.element.classList.contains("vertical");
   }
 
-  opensParagraph(gap) {
-    return this.starts.has(gap) && gap < this.edition.data.firstInNotes;
-  }
-
   // A page ends with a paragraph if it can, and otherwise at a likely break.
   paginate() {
     const { order, data } = this.edition;
@@ -40,7 +38,7 @@ export class View {
     order.forEach((gap, place) => {
       const filled = (place - starts.at(-1)) / PAGE_CHARACTERS;
       const followsBreak = data.chances[order[place - 1]] > 0.9 * SCALE;
-      if ((filled > 0.7 && this.opensParagraph(gap)) || (filled > 1.2 && followsBreak) || filled > 1.5) starts.push(place);
+      if ((filled > 0.7 && this.openings.has(gap)) || (filled > 1.2 && followsBreak) || filled > 1.5) starts.push(place);
     });
     return starts;
   }
@@ -111,7 +109,7 @@ export class View {
     this.paragraphs = [];
     this.units.clear();
     for (const gap of gaps) {
-      if (!this.paragraphs.length || this.opensParagraph(gap)) this.paragraphs.push({ gap, element: make("p") });
+      if (!this.paragraphs.length || this.openings.has(gap)) this.paragraphs.push({ gap: this.openings.get(gap) ?? gap, element: make("p") });
       const [opening, word, slot, speech] = ["b", "b", "i", "b"].map((tag) => make(tag));
       const body = make("span", data.body[gap] ?? characters[gap]);
       const unit = make(gap < data.firstInNotes ? "span" : "small", opening, body, word, data.closers[gap] ?? "");
