@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from data import GENERAL, parser, sample
 from dresses import DRESSES
-from timing import CRFSEG, bare_paragraphs, baseline, best_of, timed, write_folder
+from timing import CRFSEG, bare_paragraphs, baseline, best_of, edition, timed, write_folder
 
 import crfseg
 
@@ -163,6 +163,19 @@ def formats():
         print(f"{name}: {seconds:.2f} s, {plain / seconds:.2f} of plain text's speed")
 
 
+def editions():
+    """Matching a million characters against ten million, and a tenth of both."""
+    corpus = data.read(["general/song", "general/ming"], "train")
+    for size in (1_000_000, 10_000_000):
+        known = sample(corpus, size)
+        (work / "edition.txt").write_text(edition(known, size), encoding="utf-8")
+        characters = folder("raw", sample(known.by_passage(), size // 10).passages.strings())
+        like = ["--like", work / "edition.txt"]
+        for options in (["-m", "fast", *like], ["-m", "fast"], []):
+            usage = punctuate_folder("raw", *options, repeats=1)
+            print(f"{characters:,} against {size:,},", *options[:3], usage)
+
+
 def latency():
     (work / "line.txt").write_text("孝敬天啟動必以禮\n", encoding="utf-8")
     unit = timed(sys.executable, "-c", "import numpy", repeats=11).seconds
@@ -194,7 +207,7 @@ def latency():
 
 PARTS = {
     part.__name__: part
-    for part in (training, network, folders, ablation, memory, scale, formats, latency)
+    for part in (training, network, folders, ablation, memory, scale, formats, editions, latency)
 }
 
 if __name__ == "__main__":

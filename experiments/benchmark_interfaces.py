@@ -11,7 +11,7 @@ from pathlib import Path
 
 from data import parser, sample
 from dresses import DRESSES
-from timing import CRFSEG, best_of, timed
+from timing import CRFSEG, best_of, edition, timed
 
 import crfseg
 from crfseg.features import Features
@@ -22,6 +22,11 @@ COMMANDS = {
     "punctuate": "punctuate bare.txt",
     "punctuate, fast": "punctuate bare.txt -m fast",
     "punctuate, full": "punctuate bare.txt --marks full",
+    "punctuate --like, fast": "punctuate bare.txt -m fast --like gold.txt",
+    **{
+        f"punctuate to {suffix}, fast": f"punctuate bare.txt -m fast -o out.{suffix} --force"
+        for suffix in ("csv", "docx", "html")
+    },
     "review": "review bare.txt -o page.html",
     "evaluate --errors": "evaluate gold.txt --errors errors.html",
     "features": "features gold.txt --bigrams",
@@ -33,14 +38,6 @@ NEED_A_BOOK = {
     "train --from default, 1 epoch": "train gold.txt -o tuned.npz --from default --epochs 1",
     "ablate, 1 split": "ablate gold.txt --bigrams --repeats 1",
 }
-
-
-def edition(corpus, characters):
-    """Return about that many characters of a corpus, with their marks."""
-    passages, names = corpus.passages, ["", *crfseg.MARKS]
-    ends = set(passages.lasts.tolist())
-    pairs = zip(passages.codes[:characters].tolist(), passages.marks.tolist(), strict=False)
-    return "".join(chr(c) + names[mark] + "\n" * (at in ends) for at, (c, mark) in enumerate(pairs))
 
 
 def functions(gold):
@@ -57,6 +54,7 @@ def functions(gold):
         )
     result = crfseg.load("fast").segment(bare)
     yield "sentences", lambda: result.sentences
+    yield "rows", result.rows
     yield "explain", partial(crfseg.load("fast").explain, bare, 3)
     yield "evaluate, fast", partial(crfseg.evaluate, corpus, "fast")
     yield "read_corpus", partial(crfseg.read_corpus, "gold.txt")

@@ -7,6 +7,7 @@ from data import GENERAL, parser
 
 import crfseg
 from crfseg.cli.flags import Flags, study_arms
+from crfseg.features import Bigrams, Window
 
 WIDTHS = [1, 2, 3, 4, 5, 6, 8, 10]
 # The paper's tables give each feature at these widths.
@@ -44,19 +45,27 @@ def added_arms(general):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("part", choices=["paper", "additions"])
+    arguments.add_argument("part", choices=["paper", "additions", "curves"])
     arguments.add_argument("output", type=Path, help="a folder for the plots and unfinished runs")
     arguments.add_argument("--jobs", type=int)
     options = arguments.parse_args()
     data, output = options.data, options.output
     output.mkdir(parents=True, exist_ok=True)
+    further = {}
     if options.part == "paper":
         corpus = data.read(["epitaphs-tang", "epitaphs-quantangwen"], "train", "dev")
         arms = paper_arms(crfseg.read_word_list(data.folder / "cbdb" / "tang.tsv"))
+    elif options.part == "curves":
+        corpus = data.read(["epitaphs-tang", "epitaphs-quantangwen"], "train", "dev")
+        paper = crfseg.CRF(Window(4) + Bigrams(4), labels="mo")
+        arms = {"the paper's": paper, "crfseg train": crfseg.CRF()}
+        further = {"test": data.read(["books"], "dev"), "sizes": [0.125, 0.25, 0.5], "repeats": 1}
     else:
         corpus = data.read(["epitaphs-tang"], "train", "dev")
         arms = added_arms(data.read(GENERAL, "train"))
-    report = crfseg.ablate(corpus, arms, jobs=options.jobs, checkpoints=output, progress=True)
+    report = crfseg.ablate(
+        corpus, arms, jobs=options.jobs, checkpoints=output, progress=True, **further
+    )
     print(report.format("markdown"))
     (output / f"{options.part}.json").write_text(report.format("json"), encoding="utf-8")
     if options.part == "paper":

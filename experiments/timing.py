@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from data import sample
 
+import crfseg
+
 CRFSEG = [Path(sys.executable).with_name("crfseg")]
 FASCICLE = 12_000  # characters in a typical 卷, which is what a file usually holds
 
@@ -79,3 +81,11 @@ def write_folder(folder, paragraphs, size=FASCICLE, dress="\n".join, suffix=".tx
             (folder / f"{number:05}{suffix}").write_bytes(data)
             pending, length, number = [], 0, number + 1
     return sum(map(len, paragraphs))
+
+
+def edition(corpus, characters):
+    """Return about that many characters of a corpus, with their marks."""
+    passages, names = corpus.passages, ["", *crfseg.MARKS]
+    ends = set(passages.lasts.tolist())
+    pairs = zip(passages.codes[:characters].tolist(), passages.marks.tolist(), strict=False)
+    return "".join(chr(c) + names[mark] + "\n" * (at in ends) for at, (c, mark) in enumerate(pairs))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 import crfseg
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -11,7 +11,7 @@ from conftest import TINY
 import crfseg
 from crfseg.ablation import study
 from crfseg.cli.flags import Flags, study_arms
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 from crfseg.features import PMI, Bigrams, BreakStatistics, Column, Feature, Window, Words
 
 ARMS = {
@@ -143,3 +143,22 @@ def test_train_with_an_arms_flags_trains_that_arm(run, tmp_path):
     arm = study_arms(Flags(features=("bigrams", "words")), [3], ["beo"])["characters+bigrams+words"]
     run("train", SAMPLE, "-o", "arm.npz", *shlex.split(arm.flags))
     assert crfseg.load(tmp_path / "arm.npz").card["settings"] == arm.recipe.settings()
+
+
+def test_another_corpus_and_learning_curves(sample, tmp_path):
+    mine, other = sample.split(0.7, seed=0)
+    arms = {"one": ARMS["characters"], "same": ARMS["same"]}
+    plain = crfseg.ablate(mine, arms, repeats=2, jobs=1)
+    report = crfseg.ablate(mine, arms, test=other, sizes=[0.2, 1], repeats=2, jobs=1)
+    whole, part = report["one"], report["one, on 20%"]
+    assert (len(report.arms), whole.splits) == (4, plain["one"].splits)
+    assert part.characters < whole.characters / 3
+    assert (part.base, part.f1 < whole.f1, part.test_interval[1] < 0) == ("one", True, True)
+    assert report["same"].test_interval == (0, 0)
+    assert whole.test_f1 != whole.f1
+    assert "test F1" in report.format()
+    assert "test F1" not in plain.format()
+    report.plot(tmp_path / "curves.svg")
+    assert "Characters trained on" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
+    with pytest.raises(crfseg.CrfsegError, match="share"):
+        crfseg.ablate(mine, arms, sizes=[50])

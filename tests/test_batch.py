@@ -295,6 +295,14 @@ def test_a_cluster_survives_a_killed_worker(big, sample, tmp_path):
             crfseg.ablate(sample, arms, **where) for where in ({"scheduler": address}, {"jobs": 1})
         )
         assert remote["default"].splits == here["default"].splits
+        with start(big[0], tmp_path / "again", "--scheduler", address) as process:
+            wait_for(lambda: count_files(tmp_path / "again") >= 1)
+            processes[2].kill()
+            assert process.wait(60) == 1
+            assert "has no workers" in process.stderr.read()
+        processes[0].kill()
+        with pytest.raises(crfseg.CrfsegError, match="no Dask scheduler answers"):
+            crfseg.ablate(sample, arms, scheduler=address)
     finally:
         for process in processes:
             process.kill()

@@ -7,7 +7,7 @@ import pytest
 from conftest import COMMAND
 
 import crfseg
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 
@@ -65,7 +65,7 @@ def test_features(run):
         ("punctuate bare.txt --model best", "neither a model file"),
         ("punctuate bare.txt --threshold 5", "threshold"),
         ("punctuate bare.txt --encoding klingon", "klingon"),
-        ("punctuate old.npz", "not text"),
+        ("punctuate old.npz", "zip file"),
         ("punctuate --marks all", "--marks"),
         ("ablate marked.txt", "too few"),
         ("ablate --window 4-", "--window"),

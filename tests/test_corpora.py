@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import crfseg
-from crfseg.corpora.datasets import tang_epitaphs
+from crfseg.datasets import tang_epitaphs
 from crfseg.errors import InputError
 from crfseg.text.gaps import QUOTES, TITLES
 

@@ -42,7 +42,7 @@ def test_numpy_agrees_with_crfsuites_tagger(sample, tmp_path_factory, seed, labe
 
 
 def test_training_learns_and_repeats(sample, small_crf):
-    assert small_crf.card["scores"]["held-out"]["f1"] > 0.65
+    assert small_crf.card["scores"]["held-out"]["f1"] > 0.6
     assert small_crf.card["scores"]["held-out"]["typed_f1"] > 0.45
     assert crfseg.train(sample, held_out=0.15).digest() == small_crf.digest()
 

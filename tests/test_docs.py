@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,11 +25,12 @@ def blocks(page, language):
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    for folder in ("raw", "edited"):
+    for folder in ("raw", "edited", "other"):
         Path(folder).mkdir()
     Path("raw/a.txt").write_text("孝敬天啟動必以禮\n", encoding="utf-8")
-    for number, line in enumerate(SAMPLE.read_text(encoding="utf-8").splitlines()[:20]):
-        Path(f"edited/{number}.txt").write_text(json.loads(line)["text"], encoding="utf-8")
+    for number, line in enumerate(SAMPLE.read_text(encoding="utf-8").splitlines()[:22]):
+        path = Path("edited" if number < 20 else "other", f"{number}.txt")
+        path.write_text(json.loads(line)["text"], encoding="utf-8")
     for command in "".join(blocks(page, "sh")).splitlines():
         if "pytest" not in command and "experiments/" not in command:
             done = subprocess.run(

@@ -7,7 +7,7 @@ import pytest
 from conftest import unmarked
 
 import crfseg
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 from crfseg.editions import carrying
 from crfseg.errors import InputError
 

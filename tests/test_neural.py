@@ -8,7 +8,7 @@ from test_gradients import assert_gradients_match
 from threadpoolctl import threadpool_limits
 
 import crfseg
-from crfseg.corpora.datasets import SAMPLE
+from crfseg.datasets import SAMPLE
 from crfseg.errors import InputError, ModelError, TrainingError
 from crfseg.neural import packing, products, training
 from crfseg.neural.agreement import CONTEXTS, agreeing_marks

@@ -25,14 +25,16 @@ def save_plot(arms: Sequence[ArmResult], path: PathLike) -> None:
     from matplotlib.figure import Figure
 
     kind = plot_type(path)
-    is_sweep = len({arm.width for arm in arms} - {None}) > 1
+    has_sizes = any(arm.size < 1 for arm in arms)
+    is_sweep = has_sizes or len({arm.width for arm in arms} - {None}) > 1
+    draw = _draw_learning_curves if has_sizes else _draw_curves if is_sweep else _draw_points
     with matplotlib.rc_context({"text.parse_math": False}):  # a $ in a name is a $
         figure = Figure(
             figsize=(10, 4 if is_sweep else 1.2 + 0.35 * len(arms)), layout="constrained"
         )
         panels = figure.subplots(1, len(_TITLES), sharey=True)
         for panel, (measure, title) in zip(panels, _TITLES.items(), strict=True):
-            (_draw_curves if is_sweep else _draw_points)(panel, arms, measure)
+            draw(panel, arms, measure)
             panel.set_title(title)
             panel.grid(alpha=0.3)
         if is_sweep:
@@ -66,6 +68,21 @@ def _draw_curves(panel: Any, arms: Sequence[ArmResult], measure: str) -> None:
             )
     panel.set_xticks(sorted({arm.width for arm in arms if arm.width is not None}))
     panel.set_xlabel("Width of context")
+
+
+def _draw_learning_curves(panel: Any, arms: Sequence[ArmResult], measure: str) -> None:
+    for number, whole in enumerate(arm for arm in arms if arm.size == 1):
+        points = [whole, *(arm for arm in arms if arm.size < 1 and arm.base == whole.name)]
+        panel.errorbar(
+            [point.characters for point in points],
+            *_means_and_spreads(points, measure),
+            marker=_MARKERS[number % len(_MARKERS)],
+            markersize=4,
+            capsize=2,
+            label=whole.name,
+        )
+    panel.set_xscale("log")
+    panel.set_xlabel("Characters trained on")
 
 
 def _draw_points(panel: Any, arms: Sequence[ArmResult], measure: str) -> None:

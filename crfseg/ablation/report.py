@@ -12,6 +12,8 @@ from ..options import REPORT_FORMATS, require_choice
 from ..plumbing.files import PathLike
 from .results import MEASURES, ArmResult
 
+_NOT_IN_CSV = ("interval", "test_interval", "splits", "series")
+
 
 @dataclass(frozen=True, repr=False)
 class Ablation:
@@ -30,7 +32,7 @@ class Ablation:
         return getattr(self, f"_as_{style}")()
 
     def plot(self, path: PathLike) -> None:
-        """Save the paper's curves for a sweep of windows, or else each arm's scores."""
+        """Save the curves of a sweep of sizes or of windows, or else each arm's scores."""
         from .plot import save_plot
 
         save_plot(self.arms, path)
@@ -65,10 +67,9 @@ class Ablation:
     def _as_csv(self) -> str:
         rows = []
         for arm in self.arms:
-            row = {
-                k: v for k, v in asdict(arm).items() if k not in ("interval", "splits", "series")
-            }
+            row = {k: v for k, v in asdict(arm).items() if k not in _NOT_IN_CSV}
             row["low"], row["high"] = arm.interval or (None, None)
+            row["test_low"], row["test_high"] = arm.test_interval or (None, None)
             row |= {"coverage": _coverage(arm), "signature": self._signature()}
             row["flags"] = arm.flags and f"crfseg train {arm.flags}"
             rows.append({name: _for_spreadsheet(value) for name, value in row.items()})
@@ -83,44 +84,24 @@ class Ablation:
 
     def _cells(self) -> list[list[str]]:
         numbers = {arm.name: str(number) for number, arm in enumerate(self.arms, 1)}
-        rows = [
-            [
-                "#",
-                "arm",
-                "precision",
-                "recall",
-                "F1",
-                "accuracy",
-                "base",
-                "F1 difference [95%]",
-                "seconds",
-                "coverage",
-            ]
-        ]
+        is_curve, rows = any(arm.size < 1 for arm in self.arms), []
         for arm in self.arms:
-            spreads = (getattr(arm, f"{measure}_sd") for measure in MEASURES)
-            scores = [
-                f"{getattr(arm, measure):.3f}" + ("" if sd is None else f" ±{sd:.3f}")
-                for measure, sd in zip(MEASURES, spreads, strict=True)
-            ]
-            difference = (
-                "{:+.3f} [{:+.3f}, {:+.3f}]".format(arm.difference, *arm.interval)
-                if arm.interval and arm.difference is not None
-                else ""
-            )
-            base = numbers.get(arm.base or "", "")
-            rows.append(
-                [
-                    numbers[arm.name],
-                    arm.name,
-                    *scores,
-                    base,
-                    difference,
-                    f"{arm.seconds:.1f}",
-                    _coverage(arm),
-                ]
-            )
-        return rows if any(arm.coverage for arm in self.arms) else [row[:-1] for row in rows]
+            row = {"#": numbers[arm.name], "arm": arm.name}
+            row |= {"characters": f"{arm.characters:,}"} if is_curve else {}
+            for measure in MEASURES:
+                mean, sd = getattr(arm, measure), getattr(arm, f"{measure}_sd")
+                row[measure.replace("f1", "F1")] = f"{mean:.3f}" + (
+                    "" if sd is None else f" ±{sd:.3f}"
+                )
+            row["base"] = numbers.get(arm.base or "", "")
+            row["F1 difference [95%]"] = _difference(arm.difference, arm.interval)
+            if arm.test_f1 is not None:
+                row["test F1"] = f"{arm.test_f1:.3f}"
+                row["test difference [95%]"] = _difference(arm.test_difference, arm.test_interval)
+            row["seconds"] = f"{arm.seconds:.1f}"
+            row |= {"coverage": _coverage(arm)} if any(a.coverage for a in self.arms) else {}
+            rows.append(row)
+        return [list(rows[0]), *(list(row.values()) for row in rows)]
 
     def _notes(self) -> list[str]:
         corpus, share = self.corpus, round(100 * self.signature["train_share"])
@@ -133,6 +114,12 @@ class Ablation:
 
     def _signature(self) -> str:
         return "|".join(f"{name}:{value}" for name, value in self.signature.items())
+
+
+def _difference(value: float | None, interval: tuple[float, float] | None) -> str:
+    if value is None or interval is None:
+        return ""
+    return f"{value:+.3f} [{interval[0]:+.3f}, {interval[1]:+.3f}]"
 
 
 def _coverage(arm: ArmResult) -> str:

@@ -1,7 +1,7 @@
 """From the counts of single runs to means, spreads and paired differences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Trial:
     documents: Array  # the indices of the test side
     counts: Array  # (test documents, 4), as in Score
     seconds: float
+    characters: int  # that it was trained on
+    elsewhere: Array | None  # the counts on the other corpus
 
     def measures(self) -> dict[str, float]:
         score = Score(self.counts, self.counts[:0])
@@ -42,6 +44,11 @@ class ArmResult:
     base: str | None
     difference: float | None  # in mean F1, from the base
     interval: tuple[float, float] | None  # 95%, of the difference
+    test_f1: float | None = None  # these three are on the other corpus
+    test_difference: float | None = None
+    test_interval: tuple[float, float] | None = None
+    size: float  # its share of the training side
+    characters: int  # that it was trained on
     coverage: dict[str, float]  # the share of characters that each lexicon knows
     seconds: float  # for one split, training and testing
     series: str | None
@@ -59,9 +66,9 @@ def summarise(
 ) -> list[ArmResult]:
     resampled = _resampled_f1(trials, documents, seed)
     splits = {name: [trial.measures() for trial in trials[name]] for name in arms}
-    results = []
+    results, elsewhere = [], _on_other_corpus(arms, trials, seed)
     for name, arm in arms.items():
-        figures: dict = {"difference": None, "interval": None}
+        figures: dict = {"difference": None, "interval": None, **elsewhere.get(name, {})}
         for measure in MEASURES:
             values = [split[measure] for split in splits[name]]
             figures[measure] = float(np.mean(values))
@@ -70,15 +77,15 @@ def summarise(
             figures["difference"] = figures["f1"] - float(
                 np.mean([s["f1"] for s in splits[arm.base]])
             )
-            figures["interval"] = tuple(
-                np.quantile(resampled[name] - resampled[arm.base], [0.025, 0.975]).tolist()
-            )
+            figures["interval"] = _interval(resampled[name] - resampled[arm.base])
         results.append(
             ArmResult(
                 name=name,
                 base=arm.base,
                 coverage=coverage[name],
                 seconds=float(np.mean([trial.seconds for trial in trials[name]])),
+                size=arm.size,
+                characters=round(np.mean([trial.characters for trial in trials[name]])),
                 series=arm.series,
                 width=arm.width,
                 flags=arm.flags,
@@ -87,6 +94,34 @@ def summarise(
             )
         )
     return results
+
+
+def _on_other_corpus(
+    arms: Mapping[str, Arm], trials: Mapping[str, Sequence[Trial]], seed: int
+) -> dict[str, dict]:
+    moved = {
+        name: [
+            replace(trial, documents=np.arange(len(trial.elsewhere)), counts=trial.elsewhere)
+            for trial in runs
+            if trial.elsewhere is not None
+        ]
+        for name, runs in trials.items()
+    }
+    if not (some := next(iter(moved.values()))):
+        return {}
+    resampled = _resampled_f1(moved, len(some[0].documents), seed)
+    f1 = {name: float(np.mean([t.measures()["f1"] for t in runs])) for name, runs in moved.items()}
+    figures: dict[str, dict] = {name: {"test_f1": f1[name]} for name in arms}
+    for name, arm in arms.items():
+        if arm.base:
+            figures[name]["test_difference"] = f1[name] - f1[arm.base]
+            figures[name]["test_interval"] = _interval(resampled[name] - resampled[arm.base])
+    return figures
+
+
+def _interval(differences: Array) -> tuple[float, float]:
+    low, high = np.quantile(differences, [0.025, 0.975]).tolist()
+    return low, high
 
 
 def _resampled_f1(

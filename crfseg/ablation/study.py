@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import math
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from ..corpora.corpus import Corpus
 from ..corpora.scoring import Score
@@ -14,6 +17,7 @@ from ..crf.recipe import CRF
 from ..errors import InputError, ModelError
 from ..features import Features
 from ..options import Options
+from ..plumbing.arrays import Array
 from ..plumbing.files import PathLike
 from ..plumbing.progress import progress_bar
 from ..plumbing.threads import at_most
@@ -23,7 +27,7 @@ from ..tagging import modelfile
 from ..tagging.backend import Recipe, Run
 from ..tagging.stream import Stream
 from ..version import VERSION
-from .arms import Arm
+from .arms import Arm, at_sizes
 from .report import Ablation
 from .results import Trial, summarise
 
@@ -37,6 +41,8 @@ def ablate(
     corpus: Corpus,
     arms: Mapping[str, Recipe | Arm],
     *,
+    test: Corpus | None = None,
+    sizes: Sequence[float] = (),
     repeats: int = 3,
     train_share: float = 0.7,
     longer_than: int = 30,
@@ -49,11 +55,17 @@ def ablate(
 ) -> Ablation:
     """Train and score each arm on the same random splits, by document.
 
-    A plain recipe is compared with the first arm; an `Arm` names its own base. With a folder for
+    A plain recipe is compared with the first arm; an `Arm` names its own base. Every arm is also
+    scored on `test`, and trained on each of `sizes`, shares of the training side. With a folder for
     `checkpoints`, an interrupted study goes on from its finished runs. `jobs` changes no score.
     """
     if not arms or repeats < 1 or not 0 < train_share < 1:
         raise InputError("a study needs an arm, a split, and a training share between 0 and 1")
+    if not all(0 < size <= 1 for size in sizes):
+        raise InputError("a size is a share of the training text, above 0 and at most 1")
+    if test is not None:
+        test = test.punctuated()
+        test.require_marks()
     Options(threshold=threshold)  # refused now, not after the first run
     corpus = corpus.punctuated()
     unit = "documents" if len(corpus) >= FEWEST_DOCUMENTS else "paragraphs"
@@ -70,11 +82,12 @@ def ablate(
         raise InputError(f"there is no arm {unknown.pop()} to compare with")
     settings = {"train_share": train_share, "longer_than": longer_than, "threshold": threshold}
     shared = {"corpus": kept.digest(), **settings, "seed": seed, "version": VERSION}
-    recipes = {name: arm.recipe.settings() for name, arm in named.items()}
+    shared |= {} if test is None else {"test": test.digest()}
+    prepared = {name: replace(a, recipe=a.recipe.prepare(corpus)) for name, a in named.items()}
+    study = _Study(kept, test, at_sizes(prepared, sizes), train_share, threshold, seed)
+    named = at_sizes(named, sizes)
+    recipes = {name: [arm.recipe.settings(), arm.size] for name, arm in named.items()}
     signature = shared | {"repeats": repeats, "arms": _digest(recipes)}
-
-    prepared = {name: arm.recipe.prepare(corpus) for name, arm in named.items()}
-    study = _Study(kept, prepared, train_share, threshold, seed)
     paths = {
         (name, split): Path(checkpoints or "", f"{_digest([shared, name, recipe, split])}.npz")
         for name, recipe in recipes.items()
@@ -106,7 +119,8 @@ def ablate(
 @dataclass(frozen=True)
 class _Study:
     corpus: Corpus
-    recipes: dict[str, Recipe]
+    test: Corpus | None
+    arms: dict[str, Arm]
     train_share: float
     threshold: float
     seed: int
@@ -115,13 +129,20 @@ class _Study:
         name, split = task
         began = time.perf_counter()
         sides = self.corpus.deal(self.train_share, seed=[self.seed, split])
-        training, test = map(self.corpus.take, sides)
+        # A smaller size is part of every larger one, so that the curve shows size alone.
+        order = np.random.default_rng([self.seed, split]).permutation(sides[0])
+        training = self.corpus.take(np.sort(order[: math.ceil(self.arms[name].size * len(order))]))
         training.require_marks()
         # With one thread, sums come out the same in a worker and in the main process.
         with at_most(1):
-            model = self.recipes[name].fit(training, Run(seed=self.seed + split, marks=False))
-            marks, _ = Segmenter(model).predict(test, marks="breaks", threshold=self.threshold)
-        return Trial(sides[1], Score.compare(test, marks).breaks, time.perf_counter() - began)
+            model = self.arms[name].recipe.fit(training, Run(seed=self.seed + split, marks=False))
+            counts = self._counts(Segmenter(model), self.corpus.take(sides[1]))
+            elsewhere = None if self.test is None else self._counts(Segmenter(model), self.test)
+        return Trial(sides[1], counts, time.perf_counter() - began, training.size, elsewhere)
+
+    def _counts(self, segmenter: Segmenter, gold: Corpus) -> Array:
+        marks, _ = segmenter.predict(gold, marks="breaks", threshold=self.threshold)
+        return Score.compare(gold, marks).breaks
 
 
 def _finished(path: Path) -> Trial | None:

@@ -42,6 +42,13 @@ def parse_schemes(
     return [LABELS.convert(name, option, context) for value in values for name in value.split(",")]
 
 
+def parse_sizes(_context: click.Context, _option: click.Parameter, value: str) -> list[float]:
+    try:
+        return [float(part) for part in value.split(",")] if value else []
+    except ValueError:
+        raise click.BadParameter("give shares of the text, such as 0.25,0.5") from None
+
+
 @click.command()
 @click.argument("corpus", nargs=-1, type=PATH)
 @click.option(
@@ -59,6 +66,15 @@ def parse_schemes(
 )
 @solver_options
 @click.option("--neural", is_flag=True, help="Add the Bi-LSTM-CRF, with and without radicals.")
+@click.option(
+    "--test", multiple=True, type=PATH, metavar="CORPUS", help="Also score every arm on this."
+)
+@click.option(
+    "--sizes",
+    callback=parse_sizes,
+    metavar="SHARES",
+    help="Also train on these shares of the text, as in 0.1,0.25,0.5: a learning curve.",
+)
 @click.option("--repeats", type=click.IntRange(1), default=3, help="Random splits.")
 @click.option("--train-share", type=float, default=0.7)
 @click.option(
@@ -82,12 +98,12 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
     """
     from ..ablation.plot import plot_type
     from ..ablation.study import ablate as run_study
-    from ..corpora.datasets import SAMPLE
+    from ..datasets import SAMPLE
     from .flags import study_arms
 
     if plot:
         plot_type(plot)
-        require_output(plot, corpus)
+        require_output(plot, [*corpus, *arguments["test"]])
     arms = study_arms(
         flags_from(arguments), arguments["window"], arguments["labels"], neural=arguments["neural"]
     )
@@ -97,6 +113,9 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
     settings = given(
         arguments, "repeats", "train_share", "longer_than", "threshold", "seed", "jobs", "scheduler"
     )
+    if arguments["test"]:  # --where chooses what to learn from
+        settings["test"] = corpus_from(arguments["test"], arguments | {"where": ()})
+    settings["sizes"] = arguments["sizes"]
     report = run_study(
         texts, arms, checkpoints=cache_folder() / "studies", progress=True, **settings
     )

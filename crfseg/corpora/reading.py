@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from .. import datasets
 from ..errors import InputError
 from ..formats.catalogue import Reading
 from ..formats.documents import Document
@@ -13,7 +14,6 @@ from ..formats.folders import read_bytes, read_stream, require_present, standard
 from ..formats.reader import read_edition
 from ..plumbing.files import PathLike, describe
 from ..text.passages import Passages
-from . import datasets
 from .corpus import Corpus, read_record
 
 Piece = tuple[Passages, Mapping[str, Any]]

@@ -14,6 +14,7 @@ _IN_EDITION, _IN_PART = 0.94, 0.6
 _SUREST = 0.95  # editors differ, however sure the model is
 # How likely each share of partly punctuated paragraphs is in one text, for each of RATES.
 _PRIOR = np.array([0.55, 0.01, 0.02, 0.02, 0.02, 0.03, 0.35])
+_EDITED_TO_OPEN = 4  # in an edition, at least this many characters to one
 # The evidence at which a stretch between two marks is bare, whatever the rest of the text is.
 _BARE_RUN, _BARE_PASSAGE = 9.0, 4.0
 
@@ -39,7 +40,9 @@ def gaps_to_fill(passages: Passages, texts: Sequence[Text], missing: Array) -> A
     weights = rate_weights(ratios[~is_bare], owners[~is_bare], priors)
     is_open = is_bare | (case_chances(ratios, weights[owners]) > 0.5)
     # In an edition, a line or a note that the editor left bare has to show that it wants marks.
-    is_edition = np.bincount(owners, passages.lengths * np.where(is_open, -1, 1))[owners] > 0
+    is_edition = (
+        np.bincount(owners, passages.lengths * np.where(is_open, -_EDITED_TO_OPEN, 1))[owners] > 0
+    )
     is_open &= ~(is_bare & is_edition & (totals < np.where(notes, _BARE_PASSAGE, 1)))
 
     ends = np.flatnonzero(passages.break_mask()) + 1

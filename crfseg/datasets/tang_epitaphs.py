@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ...errors import InputError
-from ...plumbing.files import cache_folder
+from ..errors import InputError
+from ..plumbing.files import cache_folder
 
 NAME = "tang-epitaphs"
 URL = (
