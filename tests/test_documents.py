@@ -305,6 +305,12 @@ def test_files_as_they_come(name, source, expected):
     assert segment(source, name).to_bytes().decode() == expected
 
 
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_markdown_with_other_line_ends(end):
+    result = segment(f"# 卷一{end}{end}{BARE}{end}{end}{BARE}{end}", "a.md")
+    assert result.sentences == ["卷一", "孝敬天啟，動必以禮。", "孝敬天啟，動必以禮。"]
+
+
 def test_tei_reads_across_terms_figures_and_lost_characters():
     term = (
         '<cb:tt><cb:t xml:lang="zh">天啟</cb:t><cb:t xml:lang="zh" place="foot">天起</cb:t></cb:tt>'
@@ -342,6 +348,8 @@ def test_a_column_by_number_below_a_long_name():
         ("a.xml", "<TEI/>", {"lines": "wrapped"}, "--lines does not apply"),
         ("a.csv", f"id,text\n1,{BARE}\n2,孝敬天啟,動必以禮\n", {}, "line 3 has more cells"),
         ("a.json", '[{"body": "甲"}]', {}, "name one of body"),
+        ("a.wiki", "孝{{敬" * 501, {}, "left open"),
+        ("a.wiki", "孝<ref>敬" * 501, {}, "left open"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
     ],
     ids=lambda value: (

@@ -95,15 +95,20 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
 
 def markdown_structure(source: str) -> list[Any]:
     """Return all that the source says besides its text."""
-    events = pyromark.events(source.removeprefix("\ufeff"), options=_OPTIONS)
+    events = pyromark.events(_body(source), options=_OPTIONS)
     # A block of HTML comes with the text in it.
     found = (_unwrapped(event) for event in events)
     return [(k, v.translate(_MARKS) if k == "Html" else v) for k, v in found if k != "Text"]
 
 
+def _body(source: str) -> str:
+    """The parser does not take a CR alone for a line end, as CommonMark does."""
+    return re.sub(r"\r(?!\n)", "\n", source.removeprefix("\ufeff"))
+
+
 def _events(source: str) -> Iterator[tuple[str, str, Any, Span]]:
     """Yield each event's kind, the name and details of what it starts or ends, and its span."""
-    body = source.removeprefix("\ufeff")
+    body = _body(source)
     events = list(pyromark.events_with_range(body, options=_OPTIONS))
     ranges = to_spans((found["start"], found["end"]) for _, found in events)
     spans = byte_to_code_offsets(body.encode(), ranges) + len(source) - len(body)

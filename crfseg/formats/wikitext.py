@@ -55,6 +55,12 @@ _NOT_SHOWN = re.compile(
 )
 # -{云}- keeps a character from being converted. With a form for each script, the first is read.
 _CONVERSION = re.compile(r"(-\{(?:[A-Za-z]\|)?(?:\s*zh[\w-]*\s*:)?)[^;{}\n]*+([^{}\n]*+\}-)")
+_PAIRS = (
+    (re.compile(r"\{\{"), "}}"),
+    (re.compile(r"\[\["), "]]"),
+    (re.compile(r"<(?!br|hr|li|p\b|t[dhr]\b)[a-z][^<>]*+(?<!/)>", re.IGNORECASE), "</"),
+)
+_MOST_UNCLOSED = 500
 
 
 def read_wikitext(layout: Layout, _reading: Reading) -> None:
@@ -75,6 +81,10 @@ def wikitext_structure(source: str) -> list[tuple[str, str]]:
 
 
 def _parse(source: str) -> Wikicode:
+    # The parser reads on to the end of the text from each opening that is never closed.
+    unclosed = (len(opening.findall(source)) - source.count(closing) for opening, closing in _PAIRS)
+    if max(unclosed) > _MOST_UNCLOSED:
+        raise InputError(f"its wikitext has over {_MOST_UNCLOSED} brackets or tags left open")
     try:
         return mwparserfromhell.parse(source)
     except (mwparserfromhell.parser.ParserError, RecursionError):
