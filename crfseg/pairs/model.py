@@ -21,7 +21,7 @@ from .labels import ALLOWED, CLOSING, FIRST, HEADS, LAST, MIDDLE, OPENING
 from .nesting import nested
 
 # A pair is written if its two ends are this likely on average. Chosen on genres.dev.
-THRESHOLDS = {QUOTES: 0.5, TITLES: 0.4}
+THRESHOLDS = {QUOTES: 0.6, TITLES: 0.4}
 _CHUNK, _IMPOSSIBLE = 1 << 18, -1e4
 
 
