@@ -33,7 +33,7 @@ def time_desk(page, book, paragraphs):
     with subprocess.Popen([*CRFSEG, "desk", book, "--no-browser"], stdout=subprocess.PIPE) as desk:
         try:
             page.goto(desk.stdout.readline().decode().strip())
-            page.wait_for_function("() => globalThis.reader?.edition?.size")
+            page.locator("[data-gap]").first.wait_for()
             print(
                 f"a book of {size:,}: its first file shows in {time.perf_counter() - began:.2f} s"
             )

@@ -15,7 +15,7 @@ from .vocabulary import Encoded
 
 # A longer passage is read in windows, each with this much context on both sides thrown away.
 WINDOW, OVERLAP = 384, 24
-ROWS = 96
+ROWS = 32  # more are no quicker, and each takes about 5 MB in every thread
 _PADDING = 0  # a position in every stream
 
 

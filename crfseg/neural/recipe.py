@@ -132,7 +132,13 @@ class Adaptation:
     """Goes on training a network. The starting point is one of the candidates for the best."""
 
     SCHEDULE: ClassVar[Schedule] = Schedule(
-        epochs=8, batch=16, learning_rate=5e-4, table_rate=0.02, dropout=0.2, ngram_dropout=0.2
+        epochs=5,
+        batch=16,
+        optimiser="adam",
+        learning_rate=2e-4,
+        table_rate=0.02,
+        dropout=0.05,
+        ngram_dropout=0.2,
     )
     base: NeuralModel
     schedule: Schedule

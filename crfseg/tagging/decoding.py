@@ -16,6 +16,7 @@ from .backend import Prediction
 
 # A model gets this many characters at a time, which bounds memory and suits the cache.
 CHUNK, CHUNK_OVERLAP = 1 << 17, 256
+_BATCH = 1 << 16  # characters of short passages at a time, which bounds the memory
 # A model this sure of itself makes a gap doubtful where an edition has decided otherwise.
 _CONFIDENT, _MOST_DOUBT = 0.9, 0.45
 
@@ -102,7 +103,7 @@ class Decoder:
         marks = np.zeros(passages.size, np.uint8)
         probabilities = np.empty(passages.size, np.float32)
         windows = Windows.cut(passages.bounds[:-1], passages.bounds[1:], CHUNK, CHUNK_OVERLAP)
-        for first, last in group(to_bounds(windows.ends - windows.starts), CHUNK):
+        for first, last in group(to_bounds(windows.ends - windows.starts), _BATCH):
             part = windows.take(slice(first, last))
             bounds, cores = to_bounds(part.ends - part.starts), slice(part[3][0], part[4][-1])
             at: Array | slice = cores
