@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from conftest import COMMAND
-from test_documents import run_of, unzipped, word_file
+from documents import run_of, unzipped, word_file
 from test_review import HOSTILE, character, download, download_bytes
 
 from crfseg.desk.notebook import followed

@@ -1,138 +1,30 @@
 """Word, EPUB, HTML, Markdown, wikitext and JSON: the same marks, and nothing else changed."""
 
 import io
-import json
 import re
 import xml.etree.ElementTree as ET
 import zipfile
 
 import pytest
 from conftest import unmarked
+from documents import (
+    BARE,
+    BOLD,
+    DRESSES,
+    MARKED,
+    W,
+    epub,
+    run_of,
+    running,
+    segment,
+    unzipped,
+    word_file,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import crfseg
-from crfseg.errors import CrfsegError, InputError
-from crfseg.formats import archives
-from crfseg.sources import Source
-
-BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
-W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-BOLD = "<w:rPr><w:b/></w:rPr>"
-
-
-def segment(content, name, model="fast", **options):
-    return crfseg.load(model).segment_source(Source(content, name), crfseg.Options(**options))
-
-
-def running(content, name, **options):
-    return segment(content, name, **options).parsed.passages.strings()
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content, zipfile.ZIP_STORED if name == "mimetype" else None)
-    return data.getvalue()
-
-
-def unzipped(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def run_of(text, style=""):
-    return f"<w:r>{style}<w:t>{text}</w:t></w:r>"
-
-
-def word_file(body, notes=""):
-    def links(**targets):
-        rows = (
-            f'<Relationship Id="{k}" Type="http://x/{k}" Target="{v}"/>' for k, v in targets.items()
-        )
-        return f"<Relationships>{''.join(rows)}</Relationships>"
-
-    styles = '<w:style w:styleId="1"><w:name w:val="heading 1"/></w:style><w:style w:styleId="x"><w:name w:val="Mine"/><w:basedOn w:val="1"/></w:style>'
-    return zipped(
-        {
-            "_rels/.rels": links(officeDocument="word/document.xml"),
-            "word/_rels/document.xml.rels": links(
-                styles="styles.xml", footnotes="footnotes.xml", comments="comments.xml"
-            ),
-            "word/styles.xml": f'<w:styles xmlns:w="{W}">{styles}</w:styles>',
-            "word/document.xml": f'<w:document xmlns:w="{W}"><w:body>{body}</w:body></w:document>',
-            "word/footnotes.xml": f'<w:footnotes xmlns:w="{W}"><w:footnote w:id="7"><w:p>{notes}</w:p></w:footnote></w:footnotes>',
-            "word/comments.xml": f'<w:comments xmlns:w="{W}"><w:p>{run_of(BARE)}</w:p></w:comments>',
-            "word/media/a.png": bytes(range(256)),
-        }
-    )
-
-
-def cut(text, width):
-    return [text[start : start + width] for start in range(0, len(text), width)]
-
-
-def inline(paragraph, width, *shapes):
-    return "".join(
-        shapes[n % len(shapes)].format(part) for n, part in enumerate(cut(paragraph, width))
-    )
-
-
-def html(paragraphs, width):
-    shapes = (
-        "{}\n ",
-        '<b title="a>b">{}</b>',
-        "<ruby>{}<rt>孝敬</ruby>",
-        "{}<!-- 孝敬 --><img src=孔子.png>",
-    )
-    body = "".join(f"<P>{inline(p, width, *shapes)}" for p in paragraphs)
-    return f"<!doctype html><title>{BARE}</title><script>a<b,'{BARE}'</script>{body}"
-
-
-def epub(paragraphs, width):
-    items = "".join(
-        f'<item id="{n}" href="t/{n}%20.html" media-type="application/xhtml+xml"/>'
-        for n in range(len(paragraphs))
-    )
-    spine = "".join(f'<itemref idref="{n}"/>' for n in range(len(paragraphs)))
-    pages = {f"o/t/{n} .html": html([p], width) for n, p in reversed(list(enumerate(paragraphs)))}
-    container = '<container><rootfile full-path="o/c.opf"/></container>'
-    return zipped(
-        {
-            "mimetype": "application/epub+zip",
-            "META-INF/container.xml": container,
-            "o/c.opf": f"<package>{items}{spine}</package>",
-            **pages,
-        }
-    )
-
-
-DRESSES = {
-    "a.html": html,
-    "a.epub": epub,
-    "a.docx": lambda ps, width: word_file(
-        "".join(f"<w:p>{inline(p, width, run_of('{}'), run_of('{}', BOLD))}</w:p>" for p in ps)
-    ),
-    "a.md": lambda ps, width: (
-        "---\na: 孝敬, 天啟\n---\n"
-        + "\n\n".join(inline(p, width, "{}", "**{}**", "[{}](孔子.png)", "{}[^一]") for p in ps)
-        + "\n\n[^一]: a"
-    ),
-    "a.wiki": lambda ps, width: (
-        "{{header|title=孝敬天啟}}\n"
-        + "\n\n".join(
-            inline(p, width, "{}", "'''{}'''", "[[孝敬, 天啟|{}]]", "{{{{ul|{}}}}}", "-{{{}}}-")
-            for p in ps
-        )
-    ),
-    "a.json": lambda ps, width: json.dumps(
-        {"a": BARE, "b": [{"text": ps[:1]}, {"text": [ps[1:]]}]}, indent=1, ensure_ascii=width % 2
-    ),
-    "a.xml": lambda ps, width: "<book>{}</book>".format(
-        "".join(f"<entry>{inline(p, width, '{}', '<title>{}</title>')}</entry>" for p in ps)
-    ),
-}
+from crfseg.errors import CrfsegError
 
 
 @pytest.mark.parametrize("name", DRESSES)
@@ -332,65 +224,12 @@ def test_a_column_by_number_below_a_long_name():
     assert segment(source, "a.csv", column="2").text == source.replace(BARE, MARKED)
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "options", "cause"),
-    [
-        ("a.tex", BARE, {}, "LaTeX"),
-        ("a.txt", f"\\documentclass{{book}}{BARE}", {}, "LaTeX"),
-        ("a.doc", b"\xd0\xcf\x11\xe0", {}, "save it as .docx"),
-        ("a.rtf", b"{\\rtf1", {}, "RTF"),
-        ("a.docx", BARE, {}, "not a zip"),
-        ("a.docx", word_file("")[:-30], {}, "damaged"),
-        ("a.xlsx", zipped({"xl/a": ""}), {}, "CSV"),
-        ("a.docx", word_file(""), {"encoding": "gbk"}, "--encoding does not apply"),
-        ("a.md", BARE, {"column": "text"}, "--column does not apply"),
-        ("a.txt", BARE, {"column": "text"}, "no column text"),
-        ("a.xml", "<TEI/>", {"lines": "wrapped"}, "--lines does not apply"),
-        ("a.csv", f"id,text\n1,{BARE}\n2,孝敬天啟,動必以禮\n", {}, "line 3 has more cells"),
-        ("a.json", '[{"body": "甲"}]', {}, "name one of body"),
-        ("a.wiki", "孝{{敬" * 501, {}, "left open"),
-        ("a.wiki", "孝<ref>敬" * 501, {}, "left open"),
-        ("a.json", "[" * 100_000, {}, "nested too deeply"),
-    ],
-    ids=lambda value: (
-        value if isinstance(value, str) and value.isascii() and len(value) < 30 else ""
-    ),
-)
-def test_what_cannot_be_read_is_named(name, content, options, cause):
-    with pytest.raises(InputError, match=cause):
-        segment(content, name, **options)
-
-
-def test_a_zip_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(archives, "LARGEST_FILE", 10**6)
-    with pytest.raises(InputError, match="unpacks to over"):
-        segment(zipped({"word/document.xml": bytes(2 * 10**6)}), "a.docx")
-
-
 @pytest.mark.parametrize("name", DRESSES)
 def test_an_edition_trains_alike_in_every_format(name, tmp_path):
     content = DRESSES[name]([MARKED * 2, MARKED], 5 if name != "a.md" else 50)
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     passages = crfseg.read_corpus(tmp_path).passages
     assert passages.marks.tolist() == crfseg.Corpus.from_texts([MARKED * 3]).passages.marks.tolist()
-
-
-@pytest.mark.parametrize("encoding", ["cp949", "euc_jp", "cp932"])
-def test_korean_and_japanese_encodings_are_never_misread(encoding):
-    text = "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收冬藏閏餘成歲律呂調陽雲騰致雨露結爲霜"
-    data = text.encode(encoding, "ignore")
-    with pytest.raises(InputError, match="--encoding"):
-        segment(data, "a.txt")
-    page = f'<html><meta charset="{encoding}"><p>'.encode() + data
-    assert unmarked(segment(page, "a.html").text).endswith(data.decode(encoding))
-
-
-def test_big5_with_characters_of_its_own_is_refused():
-    for extra in (b"\x81\x40", "邨".encode("big5hkscs")):
-        with pytest.raises(InputError, match="--encoding"):
-            segment(
-                ("先生年四十七在黃州寓居臨皋亭就東坡築雪堂".encode("cp950") + extra) * 2, "a.txt"
-            )
 
 
 def test_real_documents_keep_their_text(data, tmp_path):

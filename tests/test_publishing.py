@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import test_formats
+from documents import DRESSES, W, run_of, segment, unzipped, word_file
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_documents import DRESSES, W, run_of, segment, unzipped, word_file
 from test_text import messy_text
 
 from crfseg.batch.book import natural_order
