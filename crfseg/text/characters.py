@@ -88,11 +88,6 @@ def is_mark(kinds: Array) -> Array:
     return kinds <= len(MARKS)
 
 
-def is_mark_form(codes: Array) -> Array:
-    """Which code points are one of the marks in any width, wherever they stand."""
-    return member_flags(MARK_FORMS).take(codes)
-
-
 @cache
 def member_flags(members: str) -> Array:
     """Return a table, by code point, that is true for these."""
