@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ModelLike = Segmenter | PathLike | None
 
 
-def load(model: ModelLike = None, *, extractors: Sequence["Feature"] = ()) -> Segmenter:
+def load(model: ModelLike = None, *, extractors: Sequence[Feature] = ()) -> Segmenter:
     """Load a bundled model by name, or a model file. Without either, the best bundled one.
 
     A model that was trained with your own extractors needs them again in `extractors`.

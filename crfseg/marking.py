@@ -13,9 +13,10 @@ from .options import Options
 from .plumbing.arrays import to_bounds
 from .tagging.decoding import Carried, Decoder
 from .tagging.existing import gaps_to_fill
-from .text.pairs import Pairs
+from .text.nesting import nested
 from .text.passages import Passages
 from .text.segmentation import Loans, Segmentation
+from .text.spans import Spans
 from .text.text import Text
 
 if TYPE_CHECKING:
@@ -38,12 +39,12 @@ def mark_texts(
     marks, chances, is_open = decoder.punctuate(passages, open_gaps, carried)
     if options.existing == "retype":
         marks = decoder.retype(passages.with_marks(marks))
-    pairs = find_pairs(passages.with_marks(marks)) if options.marks == "full" else Pairs.of()
-    spans, results = pairwise(to_bounds([text.passages.size for text in texts]).tolist()), []
-    for (text, document), (start, end) in zip(read, spans, strict=True):
-        own = pairs
-        if len(pairs.starts):
-            own = pairs.take(slice(*np.searchsorted(pairs.starts, [start, end]))).shifted(-start)
+    spans = find_spans(passages.with_marks(marks)) if options.marks == "full" else Spans.of()
+    ranges, results = pairwise(to_bounds([text.passages.size for text in texts]).tolist()), []
+    for (text, document), (start, end) in zip(read, ranges, strict=True):
+        own = spans
+        if len(spans.starts):
+            own = spans.take(slice(*np.searchsorted(spans.starts, [start, end]))).shifted(-start)
         left_alone = end - start - np.count_nonzero(is_open[start:end])
         parts = marks[start:end], chances[start:end], own, options.quotes, left_alone
         results.append(Segmentation(text, document, *parts))
@@ -52,11 +53,10 @@ def mark_texts(
     return results
 
 
-def find_pairs(passages: Passages) -> Pairs:
+def find_spans(passages: Passages) -> Spans:
     from .pairs.model import bundled_pair_model
 
-    pairs = bundled_pair_model().find(passages)
-    return pairs.take(np.argsort(pairs.starts, kind="stable"))
+    return bundled_pair_model().find(passages).in_order()
 
 
 def with_editions(options: Options) -> Options:
@@ -69,18 +69,16 @@ def with_editions(options: Options) -> Options:
     return replace(options, like=Editions.of(editions) if editions else None)
 
 
-def _with_loans(result: Segmentation, match: "Match", options: Options) -> Segmentation:
+def _with_loans(result: Segmentation, match: Match, options: Options) -> Segmentation:
     """Where an edition has a kind of sign, its own stand, and the network's do not."""
-    from .pairs.nesting import any_in, nested_anew
-
-    pairs, lent = result.pairs, np.zeros(len(result.pairs.starts), bool)
+    spans, lent = result.spans, np.zeros(len(result.spans.starts), bool)
     if options.marks == "full":
         for kind, known in match.signs_known.items():
-            pairs = pairs.take((pairs.kinds != kind) | ~any_in(pairs, known))
-        pairs = nested_anew(Pairs.join([match.pairs, pairs]), result.parsed.passages)
-        lent = np.isin(pairs.starts, match.pairs.starts) & (pairs.chances == 1)
+            spans = spans.take((spans.kinds != kind) | ~spans.any_in(known))
+        spans = nested(Spans.join([match.spans, spans]), result.parsed.passages)
+        lent = np.isin(spans.starts, match.spans.starts) & (spans.chances == 1)
     lenders = np.where(match.carried.known, match.documents, -1)
-    of_pairs = np.where(lent, match.documents[pairs.starts], -1)
+    of_spans = np.where(lent, match.documents[spans.starts], -1)
     matched = np.count_nonzero(match.documents >= 0) / max(len(lenders), 1)
-    loans = Loans(options.like.names, lenders, of_pairs, matched)
-    return replace(result, pairs=pairs, loans=loans)
+    loans = Loans(options.like.names, lenders, of_spans, matched)
+    return replace(result, spans=spans, loans=loans)

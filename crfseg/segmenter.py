@@ -8,9 +8,9 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any, cast, overload
 
 from .corpora.corpus import Corpus
-from .corpora.scoring import PairScore, Score, scored_gaps
+from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
-from .marking import find_pairs, mark_texts, with_editions
+from .marking import find_spans, mark_texts, with_editions
 from .models import with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array
@@ -106,8 +106,8 @@ class Segmenter:
         score = Score.compare(corpus, marks)
         if wanted != "full":
             return score
-        pairs = find_pairs(corpus.passages.bare().with_marks(marks))
-        return replace(score, pairs=PairScore.of(corpus, pairs))
+        spans = find_spans(corpus.passages.bare().with_marks(marks))
+        return replace(score, spans=SpanScore.of(corpus, spans))
 
     def predict(
         self, corpus: Corpus, *, progress: bool = False, **options: Any
@@ -138,7 +138,7 @@ class Segmenter:
 
         return strongest(self.model, count)
 
-    def calibrated(self, *held_out: Corpus) -> "Segmenter":
+    def calibrated(self, *held_out: Corpus) -> Segmenter:
         """Return it calibrated on text that it was not trained on.
 
         With several corpora, `precision=` picks a threshold that reached it on every one.
@@ -166,7 +166,7 @@ class Segmenter:
         modelfile.write(path, "model", self.state())
 
     @staticmethod
-    def read(path: PathLike, extractors: Sequence["Feature"] = ()) -> "Segmenter":
+    def read(path: PathLike, extractors: Sequence[Feature] = ()) -> Segmenter:
         def build(state: State) -> Segmenter:
             segmenter = Segmenter.from_state(state, extractors)
             segmenter.model.check()
@@ -177,7 +177,7 @@ class Segmenter:
         return modelfile.read(path, "model", build, {1: _from_format_1})
 
     @staticmethod
-    def from_state(state: State, extractors: Sequence["Feature"] = ()) -> "Segmenter":
+    def from_state(state: State, extractors: Sequence[Feature] = ()) -> Segmenter:
         calibration = Calibration(**state["calibration"]) if state["calibration"] else None
         model = _restore(state["backend"], with_shared_statistics(state)["model"], extractors)
         return Segmenter(model, state["card"], calibration)
@@ -212,7 +212,7 @@ class Segmenter:
         return replace(prediction, probabilities=self.calibration.apply(prediction.probabilities))
 
 
-def _restore(backend: str, state: State, extractors: Sequence["Feature"]) -> Model:
+def _restore(backend: str, state: State, extractors: Sequence[Feature]) -> Model:
     # Each backend is imported only when it is needed: start-up counts.
     if backend == "crf":
         from .crf.model import CRFModel

@@ -28,7 +28,7 @@ class Source(NamedTuple):
             document = Document.open(document, self.name, options)
         layout = read_layout(document.source, document.format, options)
         old = layout.text() if options.existing == "replace" else None
-        if old and old.mark_spans.size:
+        if old and old.mark_ranges.size:
             layout = read_layout(old.without_marks(), document.format, options)
         text = settle(layout, options.lines, judge, apart=self.apart)
         if old and old.passages.size == text.passages.size:

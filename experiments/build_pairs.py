@@ -13,7 +13,8 @@ from crfseg.pairs.training import train_pairs
 from crfseg.plumbing.libc import keep_freed_memory
 from crfseg.tagging.backend import Run
 from crfseg.text.characters import COLON
-from crfseg.text.gaps import QUOTES, TITLES, sign_counts
+from crfseg.text.gaps import sign_counts
+from crfseg.text.kinds import QUOTES, TITLES
 
 ARCHITECTURE = crfseg.Architecture(
     character_size=48,

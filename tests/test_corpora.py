@@ -9,7 +9,7 @@ import pytest
 import crfseg
 from crfseg.datasets import tang_epitaphs
 from crfseg.errors import InputError
-from crfseg.text.gaps import QUOTES, TITLES
+from crfseg.text.kinds import QUOTES, TITLES
 
 TEXT = "孝敬天啟，動必以禮。\n三人行，必有我師焉。"
 BOOK = """书名

@@ -11,12 +11,12 @@ from test_text import messy_text
 import crfseg
 from crfseg.errors import InputError
 from crfseg.models import BUNDLED
-from crfseg.pairs.nesting import nested
 from crfseg.pairs.training import train_pairs
 from crfseg.tagging.backend import Run
-from crfseg.text.gaps import QUOTES, TITLES
-from crfseg.text.pairs import Pairs
+from crfseg.text.kinds import QUOTES, TITLES
+from crfseg.text.nesting import nested
 from crfseg.text.placing import place
+from crfseg.text.spans import Spans
 from crfseg.text.text import Text
 
 SPEECH = "太宗問魏徵曰何謂為明君暗君徵對曰君之所以明者兼聽也"
@@ -81,13 +81,13 @@ def test_an_edition_gets_signs_and_keeps_its_own():
 )
 def test_where_signs_go(source, rows, expected):
     text = Text.parse(source)
-    assert place(text, text.passages.marks, Pairs.of(rows), "corner").applied(source) == expected
+    assert place(text, text.passages.marks, Spans.of(rows), "corner").applied(source) == expected
 
 
 def spans(kind, depth):
     edges = st.lists(st.integers(0, 14), max_size=6, unique=True).map(sorted)
     return edges.map(
-        lambda e: Pairs.of([(a, b, kind, depth) for a, b in zip(e[::2], e[1::2], strict=False)])
+        lambda e: Spans.of([(a, b, kind, depth) for a, b in zip(e[::2], e[1::2], strict=False)])
     )
 
 
@@ -105,10 +105,11 @@ def spans(kind, depth):
 )
 def test_whatever_the_network_finds_the_signs_nest(quotes, inner, titles, source):
     text = Text.parse(source)
-    pairs = nested(quotes, inner, titles, text.passages)
+    found = Spans.join([quotes, inner, titles])
+    pairs = nested(found, text.passages)
     output = place(text, text.passages.marks, pairs, "corner").applied(source)
     assert is_nested(output), output
-    assert not len(nested(quotes, inner, titles, Text.parse(output).passages).starts)
+    assert not len(nested(found, Text.parse(output).passages).starts)
 
 
 @given(st.lists(messy_text | st.sampled_from([SPEECH, CITING]), max_size=5).map("".join))

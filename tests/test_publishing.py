@@ -146,7 +146,7 @@ def test_footnotes_go_to_their_callouts_and_scanned_spaces_go():
         "a.md": f"孝 敬 天[^1]啟動必以禮\n\n[^1]: {BARE}",
     }.items():
         [block] = to_chapter(segment(content, name)).blocks
-        assert [run[:2] for run in block.runs] == [
+        assert [stretch[:2] for stretch in block.stretches] == [
             ("孝敬天", False),
             (MARKED, True),
             ("啟，動必以禮。", False),

@@ -10,10 +10,11 @@ from crfseg.tagging.index import Index
 from crfseg.tagging.labels import SCHEMES
 from crfseg.text.characters import COMMA, MARKS
 from crfseg.text.edits import Edits
-from crfseg.text.gaps import QUOTES, TITLES, sign_counts
+from crfseg.text.gaps import sign_counts
+from crfseg.text.kinds import QUOTES, TITLES
 from crfseg.text.lexicon import fold, radicals
-from crfseg.text.pairs import Pairs
 from crfseg.text.placing import mark_slots, place
+from crfseg.text.spans import Spans
 from crfseg.text.text import Text
 
 PIECES = [
@@ -26,7 +27,7 @@ messy_text = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=60).ma
 
 
 def render(text, marks):
-    return place(text, marks, Pairs.of()).applied(text.source)
+    return place(text, marks, Spans.of()).applied(text.source)
 
 
 def mark_everywhere(source):

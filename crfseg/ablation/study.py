@@ -148,7 +148,7 @@ class _Study:
 def _finished(path: Path) -> Trial | None:
     try:
         return modelfile.read(path, "trial", lambda state: Trial(**state))
-    except (OSError, ModelError):
+    except OSError, ModelError:
         return None
 
 

@@ -136,7 +136,7 @@ def given(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: arguments[name] for name in names if arguments.get(name) not in (None, ())}
 
 
-def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
+def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> Corpus:
     from ..corpora.reading import read_corpus
 
     conditions = [condition.partition("=") for condition in arguments["where"]]
@@ -149,7 +149,7 @@ def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> "Corpus":
     return corpus
 
 
-def flags_from(arguments: dict[str, Any], **fixed: Any) -> "Flags":
+def flags_from(arguments: dict[str, Any], **fixed: Any) -> Flags:
     from ..corpora.reading import read_corpus
     from ..crf.suite import Solver
     from ..formats.word_lists import read_word_list

@@ -151,7 +151,7 @@ def _refuse_strays(mode: str) -> None:
             raise click.UsageError(f"{option.opts[0]} does not apply to {mode}")
 
 
-def _network(arguments: dict[str, Any]) -> "BiLSTMCRF":
+def _network(arguments: dict[str, Any]) -> BiLSTMCRF:
     from ..neural.recipe import BiLSTMCRF
     from ..neural.vectors import Vectors
 

@@ -13,7 +13,8 @@ from ..formats.catalogue import PLAIN, Reading
 from ..formats.reader import read_edition
 from ..plumbing.arrays import Array, run_starts, spread, to_bounds
 from ..text.characters import STOP
-from ..text.gaps import QUOTES, TITLES, sign_counts
+from ..text.gaps import sign_counts
+from ..text.kinds import KINDS, signed_kinds
 from ..text.lexicon import fold
 from ..text.passages import Passages
 
@@ -44,14 +45,14 @@ class Corpus:
     bounds: Array  # (documents + 1,) the first passage of each document, then the total
 
     @staticmethod
-    def from_texts(texts: Iterable[str | Mapping[str, Any]]) -> "Corpus":
+    def from_texts(texts: Iterable[str | Mapping[str, Any]]) -> Corpus:
         """Make a corpus of punctuated strings, or of records with a `text` field."""
         texts = [texts] if isinstance(texts, str) else texts
         records = ({"text": text} if isinstance(text, str) else text for text in texts)
         return Corpus.from_passages(read_record(record, Reading()) for record in records)
 
     @staticmethod
-    def from_passages(pieces: Iterable[tuple[Passages, Mapping[str, Any]]]) -> "Corpus":
+    def from_passages(pieces: Iterable[tuple[Passages, Mapping[str, Any]]]) -> Corpus:
         parts, documents = [], []
         for passages, record in pieces:
             if passages.size:
@@ -64,14 +65,14 @@ class Corpus:
         return Corpus(Passages.join(parts), tuple(documents), bounds)
 
     @staticmethod
-    def join(parts: Sequence["Corpus"]) -> "Corpus":
+    def join(parts: Sequence[Corpus]) -> Corpus:
         return Corpus(
             Passages.join([part.passages for part in parts]),
             tuple(document for part in parts for document in part.documents),
             to_bounds(np.concatenate([np.diff(part.bounds) for part in parts])),
         )
 
-    def __add__(self, other: "Corpus") -> "Corpus":
+    def __add__(self, other: Corpus) -> Corpus:
         return Corpus.join([self, other])
 
     def __len__(self) -> int:
@@ -105,7 +106,7 @@ class Corpus:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
 
-    def take(self, documents: Any) -> "Corpus":
+    def take(self, documents: Any) -> Corpus:
         """Return the documents with these indices, or those that a mask selects."""
         chosen = np.arange(len(self))[documents]
         starts, ends = self.bounds[chosen], self.bounds[chosen + 1]
@@ -115,7 +116,7 @@ class Corpus:
             to_bounds(ends - starts),
         )
 
-    def where(self, /, **wanted: Any) -> "Corpus":
+    def where(self, /, **wanted: Any) -> Corpus:
         """Return the documents whose fields have these values, compared as text."""
         chosen = [
             all(str(document.fields.get(name)) == str(value) for name, value in wanted.items())
@@ -126,12 +127,12 @@ class Corpus:
             raise InputError(f"no document has {condition}")
         return self.take(np.array(chosen))
 
-    def by_passage(self) -> "Corpus":
+    def by_passage(self) -> Corpus:
         """Make each passage a document, for splitting a corpus that has few."""
         documents = tuple(self.documents[index] for index in self._owners())
         return replace(self, documents=documents, bounds=np.arange(len(documents) + 1))
 
-    def in_pieces(self, size: int = _PIECE) -> "Corpus":
+    def in_pieces(self, size: int = _PIECE) -> Corpus:
         """As `by_passage`, with long passages cut at the end of a sentence now and then."""
         bounds = self.passages.bounds
         stops = np.flatnonzero(self.passages.marks == STOP) + 1
@@ -147,11 +148,11 @@ class Corpus:
         cuts = np.round(np.cumsum(shares) * len(self)).astype(int)
         return [np.sort(part) for part in np.split(order, cuts)]
 
-    def split(self, *shares: float, seed: int | Sequence[int]) -> list["Corpus"]:
+    def split(self, *shares: float, seed: int | Sequence[int]) -> list[Corpus]:
         """As `deal`, giving corpora."""
         return [self.take(part) for part in self.deal(*shares, seed=seed)]
 
-    def hold_out(self, share: float, seed: int) -> tuple["Corpus", "Corpus | None"]:
+    def hold_out(self, share: float, seed: int) -> tuple[Corpus, Corpus | None]:
         """Return a part to train on and a part to check on, or None if that would be too small."""
         if not 0 <= share < 1:
             raise InputError(f"the held-out share must be at least 0 and below 1, not {share}")
@@ -161,20 +162,20 @@ class Corpus:
             return self, None
         return rest, held
 
-    def halves(self, seed: int) -> list["Corpus"]:
+    def halves(self, seed: int) -> list[Corpus]:
         """Deal pieces in turn, so that the two are alike. A single piece serves as both."""
         pieces = self.in_pieces(min(self.size // 8 + 1, _PIECE))
         order = np.random.default_rng(seed).permutation(len(pieces))
         halves = [pieces.take(np.sort(order[first::2])) for first in (0, 1)]
         return halves if all(half.size and half.inner_marks() for half in halves) else [self, self]
 
-    def without(self, other: "Corpus") -> "Corpus":
+    def without(self, other: Corpus) -> Corpus:
         """Drop the passages that `other` also has, in whatever script or punctuation."""
         unwanted = set(other.folded_passages())
         keep = np.array([passage not in unwanted for passage in self.folded_passages()], bool)
         return self if keep.all() else self.take_passages(keep)
 
-    def take_passages(self, keep: Array) -> "Corpus":
+    def take_passages(self, keep: Array) -> Corpus:
         """Return the passages that a mask selects, each still in its document."""
         owners, counts = np.unique(self._owners()[keep], return_counts=True)
         documents = tuple(self.documents[index] for index in owners)
@@ -200,7 +201,7 @@ class Corpus:
         ]
         return np.repeat(np.array(works, np.int32), units.lengths)
 
-    def weighted(self, weight: float) -> "Corpus":
+    def weighted(self, weight: float) -> Corpus:
         """Return it with documents that a network draws this many times an epoch."""
         return replace(self, documents=tuple(replace(d, weight=weight) for d in self.documents))
 
@@ -211,7 +212,7 @@ class Corpus:
         """The number of marks that do not merely end a passage."""
         return int(np.count_nonzero(self.passages.break_mask())) - self.passages.count
 
-    def punctuated(self) -> "Corpus":
+    def punctuated(self) -> Corpus:
         """Leave out headings and bare paragraphs, which would count as "no breaks"."""
         self.require_marks()
         passages, keep = self.passages, self.punctuated_mask()
@@ -256,7 +257,7 @@ def read_record(record: Mapping[str, Any], reading: Reading) -> tuple[Passages, 
 def _signs(passages: Passages, fields: Mapping[str, Any]) -> tuple[int, ...]:
     """A record can say which it has. Otherwise one sign shows it."""
     found = np.bitwise_or.reduce(passages.gaps.opens)
-    said = {QUOTES: fields.get("quotes"), TITLES: fields.get("titles")}
+    said = {kind: fields.get(KINDS[kind].plural) for kind in signed_kinds()}
     return tuple(
         kind
         for kind, has in said.items()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..text.gaps import QUOTES, TITLES
-from ..text.pairs import Pairs, existing_pairs
+from ..text.kinds import KINDS, signed_kinds
+from ..text.spans import Spans, existing_spans
 from .corpus import Corpus
 
 HITS, PREDICTED, GOLD, GAPS = range(4)
@@ -22,10 +22,10 @@ class Score:
 
     breaks: Array  # (documents, 4) hits, predicted, gold, gaps
     typed: Array  # the same
-    pairs: dict[str, "PairScore"] = field(default_factory=dict)  # with marks="full"
+    spans: dict[str, SpanScore] = field(default_factory=dict)  # with marks="full"
 
     @staticmethod
-    def compare(corpus: Corpus, marks: Array) -> "Score":
+    def compare(corpus: Corpus, marks: Array) -> Score:
         """Score `marks`, one for each gap of the corpus."""
         gold, scored = corpus.passages.marks, scored_gaps(corpus)
         starts = corpus.passages.bounds[corpus.bounds[:-1]]
@@ -66,7 +66,7 @@ class Score:
     def as_dict(self) -> dict[str, float | None]:
         names = ("precision", "recall", "f1", "accuracy", "typed_f1")
         scores = {name: getattr(self, name) for name in names}
-        for kind, score in self.pairs.items():
+        for kind, score in self.spans.items():
             scores |= {f"{kind}_precision": score.precision, f"{kind}_f1": score.f1}
         return scores
 
@@ -89,7 +89,7 @@ def f1_of(counts: Array) -> Array:
     return 2 * counts[..., HITS] / np.maximum(counts[..., PREDICTED] + counts[..., GOLD], 1)
 
 
-class PairScore(NamedTuple):
+class SpanScore(NamedTuple):
     """Each opening and each closing quotation mark is an item. A title is one, with both its ends.
 
     Only editions that have the kind count, in the passages where their signs pair up.
@@ -100,18 +100,18 @@ class PairScore(NamedTuple):
     gold: int
 
     @staticmethod
-    def of(corpus: Corpus, pairs: Pairs) -> dict[str, "PairScore"]:
-        """Score `pairs`, for each kind that the corpus has."""
+    def of(corpus: Corpus, spans: Spans) -> dict[str, SpanScore]:
+        """Score `spans`, for each kind that the corpus has."""
         scores = {}
-        for name, kind in (("quotes", QUOTES), ("titles", TITLES)):
-            gold, whole = existing_pairs(corpus.passages, kind)
+        for kind in signed_kinds():
+            gold, whole = existing_spans(corpus.passages, kind)
             scored = corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths)
             found, wanted = (
                 _items(some.take((some.kinds == kind) & scored[some.starts]), kind)
-                for some in (pairs, gold)
+                for some in (spans, gold)
             )
             if wanted:
-                scores[name] = PairScore(len(found & wanted), len(found), len(wanted))
+                scores[KINDS[kind].plural] = SpanScore(len(found & wanted), len(found), len(wanted))
         return scores
 
     @property
@@ -123,8 +123,8 @@ class PairScore(NamedTuple):
         return float(f1_of(np.array(self)))
 
 
-def _items(pairs: Pairs, kind: int) -> set[tuple[int, int]]:
-    starts, ends = pairs.starts.tolist(), pairs.ends.tolist()
-    if kind == TITLES:
+def _items(spans: Spans, kind: int) -> set[tuple[int, int]]:
+    starts, ends = spans.starts.tolist(), spans.ends.tolist()
+    if not KINDS[kind].speech:
         return set(zip(starts, ends, strict=True))
     return {(0, start) for start in starts} | {(1, end) for end in ends}

@@ -61,7 +61,7 @@ class LinearChain:
         count: int,
         solver: suite.Solver,
         run: Run,
-    ) -> "LinearChain":
+    ) -> LinearChain:
         """Learn `labels`, of `count` kinds, for the positions that are `inside`.
 
         `bounds` divides those positions into sequences.
@@ -95,7 +95,7 @@ class LinearChain:
         if [_names(column) for column in columns] != [table.names for table in self.tables]:
             raise ModelError("the extractors give other columns than the model was trained with")
 
-    def compact(self, smallest: float) -> "LinearChain":
+    def compact(self, smallest: float) -> LinearChain:
         """Return it in half precision, less the values whose weights are all below `smallest`."""
         tables = []
         for table in self.tables:
@@ -112,7 +112,7 @@ class LinearChain:
         return {"tables": tables, "transitions": self.transitions, "bias": self.bias}
 
     @staticmethod
-    def from_state(state: State) -> "LinearChain":
+    def from_state(state: State) -> LinearChain:
         tables = (Table(tuple(t["names"]), Index(t["keys"]), t["weights"]) for t in state["tables"])
         return LinearChain(tuple(tables), state["transitions"], state["bias"])
 

@@ -45,7 +45,7 @@ class CRFModel:
         scores = self.breaks.scores(self.features.columns(stream), stream.inside)
         return break_probabilities(scores, self.breaks.transitions, passages)
 
-    def compact(self, smallest: float) -> "CRFModel":
+    def compact(self, smallest: float) -> CRFModel:
         """Return a much smaller model that has lost the weights below `smallest`."""
         return replace(self, **{name: c.compact(smallest) for name, c in self._chains().items()})
 
@@ -61,7 +61,7 @@ class CRFModel:
         return {"features": save_features(self.features), "chains": chains, "folding": self.folding}
 
     @staticmethod
-    def from_state(state: State, extractors: Sequence[Feature]) -> "CRFModel":
+    def from_state(state: State, extractors: Sequence[Feature]) -> CRFModel:
         chains = {name: LinearChain.from_state(chain) for name, chain in state["chains"].items()}
         features = load_features(state["features"], extractors)
         if extractors:

@@ -44,7 +44,7 @@ class CRF:
         if not isinstance(self.features, Feature):
             raise InputError("CRF takes features joined with +, such as Window(2) + Bigrams(2)")
 
-    def prepare(self, corpus: Corpus) -> "CRF":
+    def prepare(self, corpus: Corpus) -> CRF:
         return replace(self, features=self.features.prepare(corpus))
 
     def fit(self, corpus: Corpus, run: Run) -> CRFModel:

@@ -16,10 +16,10 @@ from ..errors import InputError
 from ..plumbing.arrays import Array, to_codes, to_string
 from ..review.sheet import SCALE, THRESHOLD, Entries, covered
 from ..text.characters import MARKS
+from ..text.kinds import KINDS
 from .shelf import Shelf
 
 FORMAT, VERSION = "crfseg-desk", 1
-_KEY = re.compile(r"m:\d{1,9}|[qthc]:\d{1,9}:\d{1,9}")
 _LONGEST_EXACT_DIFFERENCE = 2000
 
 
@@ -127,8 +127,10 @@ def _places(old: Array, new: Array) -> Array:
 def _is_valid(change: Any, size: int) -> bool:
     if not (isinstance(change, list) and len(change) == 2 and isinstance(key := change[0], str)):
         return False
-    most = SCALE if key == THRESHOLD else len(MARKS) if key.startswith("m") else 1
+    most = SCALE if key == THRESHOLD else len(MARKS) if key.startswith("m:") else 1
     if not (change[1] is None or (type(change[1]) is int and 0 <= change[1] <= most)):
         return False
-    gaps = list(map(int, key.split(":")[1:])) if _KEY.fullmatch(key) else None
+    letters = "".join(kind.letter for kind in KINDS.values())
+    is_known = re.fullmatch(rf"m:\d{{1,9}}|[hc{letters}]:\d{{1,9}}:\d{{1,9}}", key)
+    gaps = list(map(int, key.split(":")[1:])) if is_known else None
     return key == THRESHOLD or (gaps is not None and gaps == sorted(gaps) and gaps[-1] < size)

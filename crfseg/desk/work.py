@@ -22,7 +22,7 @@ from ..plumbing.progress import progress_bar
 from ..publishing.chapters import to_chapter
 from ..review.page_data import page_data
 from ..review.proofreading import require_one_page
-from ..review.sheet import Sheet, covered, spans_in
+from ..review.sheet import Sheet, covered, entries_of
 from ..sources import Source
 from ..text.lexicon import fold
 from ..text.segmentation import Segmentation
@@ -89,7 +89,7 @@ class Desk:
             if mark is not None and len(gaps):
                 entries = self.notebook.entries(name, text.passages.codes)[0]
                 closed = covered(entries, "c", text.passages.marks > 0)
-                closed[[gap for (gap,), _ in spans_in(entries, "m")]] = True
+                closed[[gap for (gap,), _ in entries_of(entries, "m")]] = True
                 gaps = gaps[~closed[gaps]]
             places += _described(name, text, gaps[: _MOST_PLACES - len(places)])
         return places
@@ -218,15 +218,15 @@ def _described(name: str, text: Text, gaps: Array) -> list[dict[str, Any]]:
     if not len(gaps):
         return []
     characters, version = to_string(text.passages.codes), version_of(text.passages.codes)
-    pages = np.searchsorted(text.matter.page_starts, text.offsets[gaps], side="right")
+    pages = text.matter.pages_at(text.reading_places(text.offsets[gaps]))
     return [
         {
             "name": name,
             "version": version,
             "gap": gap,
-            "page": ["", *text.matter.page_labels][page],
+            "page": page,
             "before": characters[max(gap + 1 - _CONTEXT, 0) : gap + 1],
             "after": characters[gap + 1 : gap + 1 + _CONTEXT],
         }
-        for gap, page in zip(gaps.tolist(), pages.tolist(), strict=True)
+        for gap, page in zip(gaps.tolist(), pages, strict=True)
     ]

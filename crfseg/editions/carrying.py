@@ -13,10 +13,10 @@ from ..errors import InputError
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.decoding import Carried
 from ..text.characters import MARKS
-from ..text.gaps import QUOTES, TITLES
+from ..text.kinds import signed_kinds
 from ..text.lexicon import fold
-from ..text.pairs import Pairs, existing_pairs
 from ..text.passages import Passages
+from ..text.spans import Spans, existing_spans
 from .alignment import align
 from .seeds import LONGEST_TEXT, SeedIndex
 
@@ -29,7 +29,7 @@ class Match(NamedTuple):
 
     carried: Carried
     documents: Array  # which of the editions' documents each one is from, or -1
-    pairs: Pairs
+    spans: Spans
     signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
 
 
@@ -50,10 +50,10 @@ class Editions:
         self._is_open = passages.break_mask() & (passages.marks == 0)
         self._typed = np.array([document.typed for document in corpus.documents])
         self._signs = {
-            k: np.array([k in d.signs for d in corpus.documents]) for k in (QUOTES, TITLES)
+            k: np.array([k in d.signs for d in corpus.documents]) for k in signed_kinds()
         }
-        found = [existing_pairs(passages, kind) for kind in self._signs]
-        self._pairs = Pairs.join(
+        found = [existing_spans(passages, kind) for kind in self._signs]
+        self._spans = Spans.join(
             [
                 p.take(whole[np.searchsorted(passages.bounds, p.starts, "right") - 1])
                 for p, whole in found
@@ -61,7 +61,7 @@ class Editions:
         )
 
     @staticmethod
-    def of(editions: list[Any]) -> "Editions":
+    def of(editions: list[Any]) -> Editions:
         """Each is a path, a punctuated string or a corpus."""
         if isinstance(editions[0], Editions):
             return editions[0]
@@ -84,25 +84,25 @@ class Editions:
         known &= matched & ~passages.gaps.sealed
         carried = Carried(known, marks * known, self._typed[documents])
         signs_known = {kind: matched & has[documents] for kind, has in self._signs.items()}
-        return Match(carried, documents, self._carry_pairs(passages, places, chains), signs_known)
+        return Match(carried, documents, self._carry_spans(passages, places, chains), signs_known)
 
     def __repr__(self) -> str:
         return f"<Editions {self._digest} {self.names[:3]}>"
 
-    def _carry_pairs(self, passages: Passages, places: Array, chains: Array) -> Pairs:
-        """A pair is carried if one chain has both its ends, in one passage."""
-        pairs = self._pairs.take(np.argsort(self._pairs.starts, kind="stable"))
+    def _carry_spans(self, passages: Passages, places: Array, chains: Array) -> Spans:
+        """A span is carried if one chain has both its ends, in one passage."""
+        spans = self._spans.in_order()
         firsts, ends = (
-            np.searchsorted(pairs.starts, places, side=side) for side in ("left", "right")
+            np.searchsorted(spans.starts, places, side=side) for side in ("left", "right")
         )
         starts = np.repeat(np.arange(passages.size), ends - firsts)
-        pairs = pairs.take(spread(firsts, ends))
+        spans = spans.take(spread(firsts, ends))
         keys = chains * (len(self._folded) + 1) + places
-        order, wanted = np.argsort(keys), keys[starts] + pairs.ends - 1 - pairs.starts
+        order, wanted = np.argsort(keys), keys[starts] + spans.ends - 1 - spans.starts
         lasts = order.take(np.searchsorted(keys[order], wanted), mode="clip")
         first_owners, last_owners = np.searchsorted(passages.bounds, [starts, lasts], side="right")
         is_whole = (keys[lasts] == wanted) & (first_owners == last_owners) & (lasts >= starts)
-        return pairs._replace(starts=starts, ends=lasts + 1).take(is_whole)
+        return spans._replace(starts=starts, ends=lasts + 1).take(is_whole)
 
 
 def listed(like: Any) -> list[Any]:

@@ -48,11 +48,11 @@ class Feature:
         """Yield the same columns, in the same order, for any stream."""
         raise NotImplementedError
 
-    def prepare(self, corpus: Corpus) -> "Feature":
+    def prepare(self, corpus: Corpus) -> Feature:
         """Do once what all splits of `corpus` can share. It must not look at the marks."""
         return self
 
-    def fit(self, corpus: Corpus) -> "Feature":
+    def fit(self, corpus: Corpus) -> Feature:
         """Return a copy that has learnt its tables from the training text."""
         return self
 
@@ -72,11 +72,11 @@ class Feature:
         """What `fit` learnt, as arrays and JSON values, to be saved with a model."""
         return {}
 
-    def restore(self, settings: State, tables: State) -> "Feature":
+    def restore(self, settings: State, tables: State) -> Feature:
         """Return the feature that was saved with these settings and tables."""
         return self
 
-    def __add__(self, other: "Feature") -> "Features":
+    def __add__(self, other: Feature) -> Features:
         return Features([self, other]) if isinstance(other, Feature) else NotImplemented
 
     def __repr__(self) -> str:
@@ -94,10 +94,10 @@ class Features(Feature):
         for part in self.parts:
             yield from part.columns(stream)
 
-    def prepare(self, corpus: Corpus) -> "Features":
+    def prepare(self, corpus: Corpus) -> Features:
         return Features(part.prepare(corpus) for part in self.parts)
 
-    def fit(self, corpus: Corpus) -> "Features":
+    def fit(self, corpus: Corpus) -> Features:
         return Features(part.fit(corpus) for part in self.parts)
 
     def training_columns(self, stream: Stream, corpus: Corpus) -> Iterator[Column]:

@@ -67,7 +67,7 @@ class BinTable:
     @staticmethod
     def of(
         hashes: Array, bins: Array, multiplier: int = MULTIPLIER, known_bits: int = 40
-    ) -> "BinTable":
+    ) -> BinTable:
         """`hashes` ascend, and `bins` is (gaps, n-grams)."""
         bucket_bits = max(len(hashes).bit_length() - 3, 16)
         bits = min(bucket_bits + _TAIL_BITS, known_bits)

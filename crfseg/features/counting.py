@@ -30,7 +30,7 @@ class Counts:
     values: Array
 
     @staticmethod
-    def summed(hashes: Array, values: Array) -> tuple["Counts", Array]:
+    def summed(hashes: Array, values: Array) -> tuple[Counts, Array]:
         """Add up the columns of equal hashes, which ascend. Also return where each one went."""
         starts = run_starts(hashes)
         owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(hashes)))
@@ -38,10 +38,10 @@ class Counts:
         return Counts(hashes[starts], sums), owners
 
     @staticmethod
-    def join(parts: list["Counts"]) -> "Counts":
+    def join(parts: list[Counts]) -> Counts:
         return Counts(np.hstack([p.hashes for p in parts]), np.hstack([p.values for p in parts]))
 
-    def in_works(self, least: int) -> "Counts":
+    def in_works(self, least: int) -> Counts:
         kept = self.values[WORKS] >= least
         return Counts(self.hashes[kept], self.values.compress(kept, axis=1))
 

@@ -23,7 +23,7 @@ class PMI(Windowed):
         super().__init__(width)
         self._index, self._bins = Index(np.zeros(0, np.int64)), np.zeros(1, np.uint8)
 
-    def fit(self, corpus: Corpus) -> "PMI":
+    def fit(self, corpus: Corpus) -> PMI:
         stream = Stream(corpus.passages, 1)
         pairs = ngrams(stream.folded, 2)[:-1][stream.inside[:-1] & stream.inside[1:]]
         index = Index.of(pairs, min_count=MIN_COUNT)
@@ -42,7 +42,7 @@ class PMI(Windowed):
     def tables(self) -> State:
         return {"keys": self._index.keys, "bins": self._bins}
 
-    def restore(self, settings: State, tables: State) -> "PMI":
+    def restore(self, settings: State, tables: State) -> PMI:
         restored = PMI(**settings)
         restored._index, restored._bins = Index(tables["keys"]), tables["bins"]
         return restored

@@ -10,8 +10,8 @@ from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream, ngrams
-from ..text.gaps import TITLES
-from ..text.pairs import existing_pairs
+from ..text.kinds import TITLES
+from ..text.spans import existing_spans
 from .base import Column, Feature
 from .bins import EVIDENCE, UNSEEN, BinTable, spell_bin, to_bins
 from .counting import Counter, Counts
@@ -45,7 +45,7 @@ class BreakStatistics(Feature):
         self._fitted_on = ""
         self._left_out: list[Array] = []
 
-    def prepare(self, corpus: Corpus) -> "BreakStatistics":
+    def prepare(self, corpus: Corpus) -> BreakStatistics:
         """Count the other text, less any passage of `corpus`, which would give its answers away."""
         if self._other is None:
             return self
@@ -60,7 +60,7 @@ class BreakStatistics(Feature):
                 prepared._background[length] = Counts.join(parts)
         return prepared
 
-    def fit(self, corpus: Corpus) -> "BreakStatistics":
+    def fit(self, corpus: Corpus) -> BreakStatistics:
         if (digest := corpus.digest()) == self._fitted_on:
             return self
         fitted, counter = copy(self.prepare(corpus)), self._counter(corpus)
@@ -79,7 +79,7 @@ class BreakStatistics(Feature):
             fitted._left_out.append(left_out)
         return fitted
 
-    def narrowed(self, corpus: Corpus, documents: Array) -> "BreakStatistics":
+    def narrowed(self, corpus: Corpus, documents: Array) -> BreakStatistics:
         """Return it as counted on all of `corpus`, for training on `corpus.take(documents)`."""
         narrow, bounds = copy(self.fit(corpus)), to_bounds(corpus.lengths)
         positions = spread(bounds[documents], bounds[documents + 1])
@@ -103,7 +103,7 @@ class BreakStatistics(Feature):
     def tables(self) -> State:
         return {"ngrams": [table.state() for table in self._tables], "evidence": self.evidence}
 
-    def restore(self, settings: State, tables: State) -> "BreakStatistics":
+    def restore(self, settings: State, tables: State) -> BreakStatistics:
         restored = BreakStatistics(least_works=settings["least_works"])
         restored._other_digest, restored.evidence = settings["other"], tuple(tables["evidence"])
         restored._tables = [BinTable(**table) for table in tables["ngrams"]]
@@ -117,7 +117,7 @@ class BreakStatistics(Feature):
         passages, works = corpus.passages, corpus.works()
         if self.events == "breaks":
             return Counter(passages, passages.break_mask(), works)
-        titles = existing_pairs(passages, TITLES)[0]
+        titles = existing_spans(passages, TITLES)[0]
         events = titles.covered(corpus.size)
         if self.events == "title_edges":
             events[:] = False

@@ -70,7 +70,7 @@ class Words(Windowed):
     def tables(self) -> State:
         return {"words": self._words, "types": self._types}
 
-    def restore(self, settings: State, tables: State) -> "Words":
+    def restore(self, settings: State, tables: State) -> Words:
         restored = copy(self)  # the words stay as the model's own folding left them
         restored.width = settings["width"]
         restored._hold(tables["words"], tables["types"])

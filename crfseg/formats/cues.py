@@ -190,8 +190,8 @@ def _main_text(layout: Layout, lines: Lines) -> tuple[Array, Passages, Array]:
     positions = np.flatnonzero(shown.kinds == CHARACTER)
     marks = shown.kinds.take(positions + 1, mode="clip")
     offsets = shown.place_of(positions)
-    if layout.note_spans:
-        is_main = ~within(offsets, layout.note_spans)
+    if layout.note_ranges:
+        is_main = ~within(offsets, layout.note_ranges)
         positions, marks, offsets = positions[is_main], marks[is_main], offsets[is_main]
     gaps = np.searchsorted(offsets, lines.joints[0]) - 1
     bounds = np.union1d([0, len(offsets)], gaps[lines.fills[:-1] == CERTAIN] + 1)

@@ -19,12 +19,12 @@ class Document:
     source: str
     format: Format
     # Of a zip container: the whole, and the names of the parts that `source` is joined from.
-    archive: "Archive | None" = None
+    archive: Archive | None = None
     parts: tuple[str, ...] = ()
     name: str = ""
 
     @staticmethod
-    def open(content: str | bytes, name: str, reading: Reading) -> "Document":
+    def open(content: str | bytes, name: str, reading: Reading) -> Document:
         if isinstance(content, bytes) and content.startswith(_ZIP):
             document = _unpacked(content, reading)
         else:

@@ -29,5 +29,5 @@ def read_epub(layout: Layout, _reading: Reading) -> None:
     markup = Markup()
     for page, start in parts_of(layout.source):
         find_html(page, markup, start)
-        markup.spans[BOUNDARY].append((max(start - 1, 0), start))
+        markup.ranges[BOUNDARY].append((max(start - 1, 0), start))
     markup.apply(layout, flowing=True)

@@ -12,7 +12,7 @@ from ..text.lexicon import FOLDED_BITS, fold
 from ..text.passages import Passages
 from ..text.tables import read_table
 from ..text.text import Text
-from .layout import Spans, within
+from .layout import Ranges, within
 from .lines import Lines
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3
@@ -26,10 +26,10 @@ _VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
 _UNLIKELY = 0.02
 
 
-def with_headings(text: Text, spans: Sequence[Spans], lines: Lines | None) -> Gaps:
-    """Return the gaps with every heading sealed: those in `spans`, and those that look like one."""
+def with_headings(text: Text, ranges: Sequence[Ranges], lines: Lines | None) -> Gaps:
+    """Return the gaps with the headings sealed: those in `ranges`, and what looks like one."""
     passages = text.passages
-    chances = within(text.offsets[passages.lasts], spans).astype(float)
+    chances = within(text.offsets[passages.lasts], ranges).astype(float)
     short = np.flatnonzero((passages.lengths <= LONGEST_HEADING) & (chances == 0))
     if len(short) and passages.marks.any():
         short = short[np.maximum.reduceat(passages.marks, passages.bounds[:-1])[short] == 0]

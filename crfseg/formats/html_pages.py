@@ -56,7 +56,7 @@ def declare_html_utf8(page: str) -> str:
 class _Parser(HTMLParser):
     def __init__(self, source: str, markup: Markup, shift: int) -> None:
         super().__init__()
-        self._source, self._spans, self._shift = source, markup.spans, shift
+        self._source, self._ranges, self._shift = source, markup.ranges, shift
         self._pages = markup.pages
         self._lines = [0, 0, *(found.end() for found in re.finditer("\n", source))]
         self._stack: list[tuple[str, int, int]] = []  # name, role, start
@@ -68,7 +68,7 @@ class _Parser(HTMLParser):
         self.feed(self._source)
         rest, end = self._arrive(), len(self._source) + self._shift
         if not self._source.startswith("<", rest - self._shift):
-            self._spans[TEXT].append((rest, end))
+            self._ranges[TEXT].append((rest, end))
         while self._stack:
             self._close(end, end)
 
@@ -86,14 +86,14 @@ class _Parser(HTMLParser):
         while self._stack and self._is_ended_by(tag):
             self._close(start, start)
         if _ROLES.get(tag) in (_BLOCK, HEADING):
-            self._spans[BOUNDARY].append((start, end))
+            self._ranges[BOUNDARY].append((start, end))
         if role == SKIPPED and "pagebreak" in " ".join(v or "" for _, v in attrs):
             given = dict(attrs)
             self._pages.append(
                 (start, given.get("title") or given.get("aria-label") or given.get("id") or "")
             )
         if tag == "br":
-            self._spans[LINE_BREAK].append((start, end))
+            self._ranges[LINE_BREAK].append((start, end))
         if tag not in _VOID:
             self._stack.append((tag, role, start))
             self._open[tag] += 1
@@ -111,14 +111,14 @@ class _Parser(HTMLParser):
                 self._close(start, start)
             self._close(start, end)
         if _ROLES.get(tag) in (_BLOCK, HEADING):
-            self._spans[BOUNDARY].append((start, end))
+            self._ranges[BOUNDARY].append((start, end))
 
     def _arrive(self) -> int:
         """Return where the parser is, which ends any text before it."""
         line, column = self.getpos()
         here = self._lines[line] + column + self._shift
         if self._text_from is not None:
-            self._spans[VERBATIM if self._open["pre"] else TEXT].append((self._text_from, here))
+            self._ranges[VERBATIM if self._open["pre"] else TEXT].append((self._text_from, here))
             self._text_from = None
         return here
 
@@ -146,13 +146,13 @@ class _Parser(HTMLParser):
         name, role, opened = self._stack.pop()
         self._open[name] -= 1
         if role == _INLINE:
-            self._spans[CLOSING].append((start, end))
+            self._ranges[CLOSING].append((start, end))
         elif role == _CALLOUT:
-            self._spans[CLOSING].append((opened, opened + 1))
-            self._spans[SKIPPED].append((opened + 1, start))
-            self._spans[CLOSING].append((start, end))
+            self._ranges[CLOSING].append((opened, opened + 1))
+            self._ranges[SKIPPED].append((opened + 1, start))
+            self._ranges[CLOSING].append((start, end))
         elif role != _BLOCK:
-            self._spans[role].append((opened, end))
+            self._ranges[role].append((opened, end))
 
 
 def _role(tag: str, attrs: _Attributes) -> int:

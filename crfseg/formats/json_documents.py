@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from .catalogue import Reading
 from .json_lines import TOKEN, field_of, json_records, key_of, read_json_lines, show_strings
-from .layout import Layout, to_spans
+from .layout import Layout, to_ranges
 
 
 def read_json(layout: Layout, reading: Reading) -> None:
@@ -15,18 +15,18 @@ def read_json(layout: Layout, reading: Reading) -> None:
         return read_json_lines(layout, reading)
     field = _chosen(document, reading)
     # For each open bracket, whether its bare strings are wanted. Those of an object are keys.
-    spans, stack, follows_field = [], [False], field is None
+    ranges, stack, follows_field = [], [False], field is None
     for token in TOKEN.finditer(layout.source):
         if token[3]:
             stack.append(token[3] == "[" and (follows_field or stack[-1]))
         elif token[1] is None:
             stack.pop()
         elif token[2] and key_of(token) == field:
-            spans.append((token.start(2) + 1, token.end(2) - 1))
+            ranges.append((token.start(2) + 1, token.end(2) - 1))
         elif stack[-1]:
-            spans.append((token.start(1) + 1, token.end(1) - 1))
+            ranges.append((token.start(1) + 1, token.end(1) - 1))
         follows_field = bool(token[1]) and not token[2] and key_of(token) == field
-    return show_strings(layout, to_spans(spans))
+    return show_strings(layout, to_ranges(ranges))
 
 
 def json_document_records(source: str, reading: Reading) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..plumbing.arrays import run_starts, to_codes
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Spans, at, line_number, to_spans
+from .layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
 
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -25,7 +25,7 @@ def _records(source: str, field: str) -> Iterator[tuple[dict[str, Any], re.Match
     for line in _LINE.finditer(source):
         try:
             record = json.loads(line[0])
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = None
         if not isinstance(record, dict):
             raise InputError(f"line {line_number(source, line.start())} is not a JSON record")
@@ -52,11 +52,11 @@ def json_records(source: str, reading: Reading) -> Iterator[dict[str, Any]]:
 def read_json_lines(layout: Layout, reading: Reading) -> None:
     source, field = layout.source, field_of(reading)
     show_strings(
-        layout, to_spans(_locate(source, line, field) for _, line in _records(source, field))
+        layout, to_ranges(_locate(source, line, field) for _, line in _records(source, field))
     )
 
 
-def show_strings(layout: Layout, values: Spans) -> None:
+def show_strings(layout: Layout, values: Ranges) -> None:
     layout.show_only(values)
     if "\\" in layout.source:
         _read_escapes(layout)

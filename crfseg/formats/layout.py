@@ -1,8 +1,8 @@
 """What a format reader says about a source, and the Text that follows from it.
 
-A reader never builds text. It hides markup, lets one code point stand in for a span, and points out
-notes and headings. What is left, the running text, is parsed as plain lines, and every position in
-it leads back to the source.
+A reader never builds text. It hides markup, lets one code point stand in for a range, and points
+out notes and headings. What is left, the running text, is parsed as plain lines, and every position
+in it leads back to the source.
 """
 
 import re
@@ -20,24 +20,24 @@ from ..text.text import Matter, Text, locate
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")
-Spans = Array  # (2, spans): starts and ends in the source
+Ranges = Array  # (2, ranges): starts and ends in the source
 
 
-def to_spans(pairs: Iterable[tuple[int, int]]) -> Spans:
+def to_ranges(pairs: Iterable[tuple[int, int]]) -> Ranges:
     return np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
 
 
-def spans_of(matches: Iterable[re.Match[str]]) -> Spans:
-    return to_spans(map(re.Match.span, matches))
+def ranges_of(matches: Iterable[re.Match[str]]) -> Ranges:
+    return to_ranges(map(re.Match.span, matches))
 
 
-def at(positions: Array) -> Spans:
-    """Return the spans of single code points."""
+def at(positions: Array) -> Ranges:
+    """Return the ranges of single code points."""
     return np.stack([positions, positions + 1])
 
 
-def within(positions: Array, groups: Sequence[Spans]) -> Array:
-    """Which positions lie in any of the spans."""
+def within(positions: Array, groups: Sequence[Ranges]) -> Array:
+    """Which positions lie in any of the ranges."""
     if not groups:
         return np.zeros(len(positions), bool)
     edges = np.sort(np.hstack(groups))
@@ -49,11 +49,11 @@ def line_number(source: str, position: int) -> int:
     return len(re.findall(r"\r\n?|\n", source[:position])) + 1
 
 
-def merged(spans: Spans) -> Spans:
-    """Return them in order, with those that overlap as one. Nested spans then cost nothing."""
-    if spans.shape[1] < 2 or (spans[0, 1:] >= spans[1, :-1]).all():
-        return spans
-    starts, ends = np.sort(spans)
+def merged(ranges: Ranges) -> Ranges:
+    """Return them in order, with those that overlap as one. Nested ranges then cost nothing."""
+    if ranges.shape[1] < 2 or (ranges[0, 1:] >= ranges[1, :-1]).all():
+        return ranges
+    starts, ends = np.sort(ranges)
     apart = starts[1:] >= ends[:-1]
     return np.stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
 
@@ -66,11 +66,11 @@ class Shown(NamedTuple):
     kinds: Array
     places: Array | None  # of each in the source, unless this is all of it
 
-    def in_source(self, spans: Spans) -> Spans:
-        """The spans must not be empty."""
+    def in_source(self, ranges: Ranges) -> Ranges:
+        """The ranges must not be empty."""
         if self.places is None:
-            return spans
-        return np.stack([self.places[spans[0]], self.places[spans[1] - 1] + 1])
+            return ranges
+        return np.stack([self.places[ranges[0]], self.places[ranges[1] - 1] + 1])
 
     def place_of(self, positions: Array) -> Array:
         return positions if self.places is None else self.places.take(positions)
@@ -79,9 +79,9 @@ class Shown(NamedTuple):
 class Layout:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.heading_spans: list[Spans] = []
-        self.note_spans: list[Spans] = []
-        self._fixed_spans: list[Spans] = []
+        self.heading_ranges: list[Ranges] = []
+        self.note_ranges: list[Ranges] = []
+        self._fixed_ranges: list[Ranges] = []
         self.matter = Matter()
         self.notes_run_on = False  # whether a note goes on into the next, if nothing parts them
         self.in_columns = False  # whether each line is known to be a printed column
@@ -101,29 +101,29 @@ class Layout:
         self._touched = True
         return np.ones(len(self.source), np.int32)
 
-    def hide(self, spans: Spans) -> None:
-        if spans.size:
-            self._widths[spread(*merged(spans))], self._shown = 0, None
+    def hide(self, ranges: Ranges) -> None:
+        if ranges.size:
+            self._widths[spread(*merged(ranges))], self._shown = 0, None
 
-    def show_only(self, spans: Spans) -> None:
-        """The spans are in order, and do not overlap."""
-        self.hide(np.stack([np.append(0, spans[1]), np.append(spans[0], len(self.source))]))
+    def show_only(self, ranges: Ranges) -> None:
+        """The ranges are in order, and do not overlap."""
+        self.hide(np.stack([np.append(0, ranges[1]), np.append(ranges[0], len(self.source))]))
 
-    def stand_in(self, spans: Spans, codes: Array | int) -> None:
-        """Read each span as one code point. No mark can go inside it."""
-        if spans.size:
-            self.hide(spans)
-            self.codes[spans[0]], self._widths[spans[0]] = codes, spans[1] - spans[0]
+    def stand_in(self, ranges: Ranges, codes: Array | int) -> None:
+        """Read each range as one code point. No mark can go inside it."""
+        if ranges.size:
+            self.hide(ranges)
+            self.codes[ranges[0]], self._widths[ranges[0]] = codes, ranges[1] - ranges[0]
 
-    def set_apart(self, notes: Spans) -> None:
-        """Read each of these spans on its own, after the main text, which is read across them."""
+    def set_apart(self, notes: Ranges) -> None:
+        """Read each of these ranges on its own, after the main text, which is read across them."""
         if notes.size:
-            self.note_spans.append(notes)
+            self.note_ranges.append(notes)
 
-    def fix(self, spans: Spans) -> None:
-        """Read these spans, but neither add a mark inside one nor remove any."""
-        if spans.size:
-            self._fixed_spans.append(spans)
+    def fix(self, ranges: Ranges) -> None:
+        """Read these ranges, but neither add a mark inside one nor remove any."""
+        if ranges.size:
+            self._fixed_ranges.append(ranges)
 
     def is_shown(self, positions: Array) -> Array:
         return self._widths[positions] > 0
@@ -138,12 +138,12 @@ class Layout:
 
     def text(self, *, apart: bool = False) -> Text:
         text = self._located(apart)
-        if not self._fixed_spans:
+        if not self._fixed_ranges:
             return text
-        inner = [merged(np.hstack(self._fixed_spans)) + np.array([[1], [0]])]
-        removable = text.mark_spans[:, ~within(text.mark_spans[0], self._fixed_spans)]
+        inner = [merged(np.hstack(self._fixed_ranges)) + np.array([[1], [0]])]
+        removable = text.mark_ranges[:, ~within(text.mark_ranges[0], self._fixed_ranges)]
         sealed = text.passages.gaps.sealing(np.flatnonzero(within(text.slots, inner)))
-        return replace(text, mark_spans=removable).with_gaps(sealed)
+        return replace(text, mark_ranges=removable).with_gaps(sealed)
 
     def _located(self, apart: bool) -> Text:
         """Parse the running text, and take the result back to the source."""
@@ -156,21 +156,21 @@ class Layout:
         )
         slots, marked = text.after(running.slots - 1), np.flatnonzero(running.passages.marks)
         slots[marked] = places[running.slots[marked]]
-        marks, offsets = running.mark_spans[0], places.take(running.offsets)
+        marks, offsets = running.mark_ranges[0], places.take(running.offsets)
         return replace(
             text,
             offsets=offsets,
             notes_start=notes_start,
             slots=slots,
-            mark_spans=np.stack([places[marks], text.after(marks)]),
-            notes=int(within(offsets[running.passages.lasts], self.note_spans).sum()),
+            mark_ranges=np.stack([places[marks], text.after(marks)]),
+            notes=int(within(offsets[running.passages.lasts], self.note_ranges).sum()),
         )
 
     def _running(self) -> tuple[Shown, int]:
         """Return the text with its notes moved to the end, and where those begin."""
-        if not self.note_spans:
+        if not self.note_ranges:
             return self.shown(), len(self.source)
-        shown, notes = np.flatnonzero(self._widths), merged(np.hstack(self.note_spans))
+        shown, notes = np.flatnonzero(self._widths), merged(np.hstack(self.note_ranges))
         firsts, lasts = np.searchsorted(shown, notes)
         in_notes = spread(firsts, lasts)
         begins = np.append(True, firsts[1:] > lasts[:-1]) | (not self.notes_run_on)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..plumbing.arrays import Array
 from ..text.characters import CHARACTER, LINE_END, SPACES, TAIL, is_mark, member_flags
-from .layout import PARAGRAPH, Layout, Spans, within
+from .layout import PARAGRAPH, Layout, Ranges, within
 
 NARROWEST, WIDEST = 8, 200
 # A line that has no others like it can be a wrap, or be cut short, only if a page could hold it.
@@ -21,7 +21,7 @@ class Lines(NamedTuple):
     """Arrays over the lines that have text."""
 
     starts: Array  # in the source, after the indent
-    joints: Spans  # in the source, what lies between it and the next
+    joints: Ranges  # in the source, what lies between it and the next
     indents: Array  # beside that of most of the text
     fills: Array  # CERTAIN where the line surely ends its paragraph
     steps: Array
@@ -61,7 +61,7 @@ def measure_lines(layout: Layout) -> Lines | None:
     indents = (np.append(sunk[0] * leading[0], sunk[parts]) + 1) // 2
     places = shown.place_of(starts)
 
-    is_heading = within(places, layout.heading_spans)
+    is_heading = within(places, layout.heading_ranges)
     certain = np.append(in_runs(signs == PARAGRAPH)[parts] > 0, True)
     certain |= is_heading | np.roll(is_heading, -1)
     empty_lines = np.append(np.where(new_page, 0, newlines - 1)[parts], 0)

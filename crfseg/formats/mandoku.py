@@ -7,7 +7,7 @@ import numpy as np
 from ..plumbing.arrays import Array, spread
 from ..text.characters import CHARACTER, OTHER, TAIL, member_flags
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Spans, at, spans_of, to_spans, within
+from .layout import PARAGRAPH, Layout, Ranges, at, ranges_of, to_ranges, within
 
 _START, _REST, _END = r"(?<![^\r\n\ufeff]{0})", r"[^\r\n]*+", r"(?:\r\n?|\n|\Z)"
 _TAG = r"<[a-z]++:[^<>\r\n]*+>"
@@ -34,17 +34,17 @@ _SMALL_TYPE = ("(臣/)", "(妾/)")
 def read_mandoku(layout: Layout, _reading: Reading) -> None:
     source = layout.source
     layout.in_columns = layout.notes_run_on = True
-    layout.hide(np.hstack([spans_of(re.finditer(pattern, source)) for pattern in _NOT_TEXT]))
+    layout.hide(np.hstack([ranges_of(re.finditer(pattern, source)) for pattern in _NOT_TEXT]))
     layout.hide(at(np.flatnonzero(member_flags("¶\ufeff ").take(layout.codes))))
     headings = list(_HEADING.finditer(source))
-    layout.heading_spans.append(spans_of(headings))
-    layout.hide(to_spans(found.span(1) for found in headings))
+    layout.heading_ranges.append(ranges_of(headings))
+    layout.hide(to_ranges(found.span(1) for found in headings))
     layout.matter.title = found[1].strip() if (found := _TITLE.search(source)) else ""
     for found in _PAGE.finditer(source):
         layout.matter.page_starts.append(found.start())
         layout.matter.page_labels.append(found[1].rpartition("_")[2])
     # An empty line or column ends a paragraph, unless a page break is what follows.
-    empty = spans_of(
+    empty = ranges_of(
         found
         for found in _EMPTY_LINES.finditer(source)
         if "¶" in found[0] or not source.startswith("<", found.end())
@@ -58,7 +58,7 @@ def _read_notes(layout: Layout) -> None:
     """A glyph formula has brackets and slashes of its own, which are tails by now."""
     shown = layout.shown()
     kinds, found = shown.kinds, list(_NOTE.finditer(shown.string))
-    brackets = spans_of(found)
+    brackets = ranges_of(found)
     is_real = ~np.isin(kinds[brackets[0]], (CHARACTER, TAIL))
     is_note = np.array([note[0] not in _SMALL_TYPE for note in found], bool)[is_real]
     brackets = brackets[:, is_real]
@@ -69,7 +69,7 @@ def _read_notes(layout: Layout) -> None:
     layout.set_apart(shown.in_source(brackets[:, is_note]))
 
 
-def _shorter_halves(kinds: Array, brackets: Spans, slashes: Array) -> Array:
+def _shorter_halves(kinds: Array, brackets: Ranges, slashes: Array) -> Array:
     """A note is as tall as its longer column: return as many of its places as the other has."""
     characters = np.flatnonzero(kinds == CHARACTER)
     middles = np.append(slashes, len(kinds))[np.searchsorted(slashes, brackets[0])]

@@ -8,10 +8,11 @@ import numpy as np
 import pyromark
 
 from ..plumbing.arrays import byte_to_code_offsets, spread, to_codes, to_string
-from ..text.characters import MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS
+from ..text import kinds
+from ..text.characters import MARK_FORMS
 from .catalogue import Reading
 from .html_pages import find_html
-from .layout import Layout, merged, spans_of, to_spans, within
+from .layout import Layout, merged, ranges_of, to_ranges, within
 from .markup import (
     BOUNDARY,
     CLOSING,
@@ -23,7 +24,7 @@ from .markup import (
     SKIPPED,
     TEXT,
     Markup,
-    Span,
+    Range,
 )
 
 _OPTIONS = (
@@ -44,48 +45,48 @@ _NAMED_BY_THEIR_TEXT = ("Shortcut", "Collapsed", {"WikiLink": {"has_pothole": Fa
 # Pandoc's subscript, which sets a gloss in small type.
 _GLOSS = re.compile(r"(?<!~)~[^\W\d_]{1,40}~(?!~)")
 _DELIMITERS = re.compile(r"[*_]+")
-_MARKS = dict.fromkeys(map(ord, MARK_FORMS + "".join(QUOTE_SIGNS + TITLE_SIGNS)))
+_MARKS = dict.fromkeys(map(ord, MARK_FORMS + kinds.sign_forms(kinds.OPENING, kinds.CLOSING)))
 
 
 def read_markdown(layout: Layout, _reading: Reading) -> None:
     source, markup = layout.source, Markup()
-    spans, html = markup.spans, []
-    unclosed: list[Span] = []
+    ranges, html = markup.ranges, []
+    unclosed: list[Range] = []
     reached = 0  # the end of the last text or inline markup
     for kind, name, details, (start, end) in _events(source):
         if kind in ("Html", "InlineHtml"):
             html.append((start, end))
         elif kind == "Text":
-            spans[TEXT].append((start, end))
+            ranges[TEXT].append((start, end))
         elif kind in ("SoftBreak", "HardBreak"):
-            spans[LINE_BREAK].append((start, end))
+            ranges[LINE_BREAK].append((start, end))
         elif kind == "FootnoteReference":
             markup.callouts.setdefault(details, start)
-            spans[CLOSING].append((start, end))
+            ranges[CLOSING].append((start, end))
         elif name in _INLINE and kind == "Start":
             unclosed.append((start, end))
             if name == "Link" and details["link_type"] in _NAMED_BY_THEIR_TEXT:
-                spans[FIXED].append((start, end))
+                ranges[FIXED].append((start, end))
             elif name == "Link" and details["link_type"] in ("Autolink", "Email"):
-                spans[SKIPPED].append((start, end))
+                ranges[SKIPPED].append((start, end))
             continue
         elif name in _INLINE:
-            spans[CLOSING].append((max(reached, start), end))
+            ranges[CLOSING].append((max(reached, start), end))
         elif kind in ("Start", "End"):
             if kind == "Start" and name == "FootnoteDefinition":
                 markup.footnotes[details] = start, end
             if kind == "Start" and name in _ROLES:
-                spans[_ROLES[name]].append((start, end))
+                ranges[_ROLES[name]].append((start, end))
             if name not in ("Image", "Strikethrough"):
-                spans[BOUNDARY].append((reached, min(reached + 1, len(source))))
+                ranges[BOUNDARY].append((reached, min(reached + 1, len(source))))
                 continue
             if kind == "Start":
                 continue
         if unclosed:
-            spans[OPENING].append((unclosed[0][0], start))
+            ranges[OPENING].append((unclosed[0][0], start))
             unclosed.clear()
         reached = end
-    spans[BOUNDARY] = [span for span in spans[BOUNDARY] if span[0]]
+    ranges[BOUNDARY] = [span for span in ranges[BOUNDARY] if span[0]]
     _read_glosses(source, markup)
     if html:
         _read_html(source, html, markup)
@@ -106,13 +107,13 @@ def _body(source: str) -> str:
     return re.sub(r"\r(?!\n)", "\n", source.removeprefix("\ufeff"))
 
 
-def _events(source: str) -> Iterator[tuple[str, str, Any, Span]]:
+def _events(source: str) -> Iterator[tuple[str, str, Any, Range]]:
     """Yield each event's kind, the name and details of what it starts or ends, and its span."""
     body = _body(source)
     events = list(pyromark.events_with_range(body, options=_OPTIONS))
-    ranges = to_spans((found["start"], found["end"]) for _, found in events)
-    spans = byte_to_code_offsets(body.encode(), ranges) + len(source) - len(body)
-    for (event, _), (start, end) in zip(events, spans.T.tolist(), strict=True):
+    ranges = to_ranges((found["start"], found["end"]) for _, found in events)
+    ranges = byte_to_code_offsets(body.encode(), ranges) + len(source) - len(body)
+    for (event, _), (start, end) in zip(events, ranges.T.tolist(), strict=True):
         kind, content = _unwrapped(event)
         name, details = _unwrapped(content) if kind in ("Start", "End") else ("", content)
         yield kind, name, details, (start, end)
@@ -125,23 +126,23 @@ def _unwrapped(value: Any) -> tuple[str, Any]:
 def _read_glosses(source: str, markup: Markup) -> None:
     for found in _GLOSS.finditer(source) if "~" in source else ():
         start, end = found.span()
-        markup.spans[NOTE].append((start, end))
-        markup.spans[SKIPPED] += [(start, start + 1), (end - 1, end)]
+        markup.ranges[NOTE].append((start, end))
+        markup.ranges[SKIPPED] += [(start, start + 1), (end - 1, end)]
 
 
-def _read_html(source: str, html: list[Span], markup: Markup) -> None:
+def _read_html(source: str, html: list[Range], markup: Markup) -> None:
     """The HTML parser sees the tags that Markdown found, with a filler for the text between."""
     codes, visible = to_codes(source), np.full(len(source), ord(" "), np.int32)
-    tags, texts = spread(*merged(to_spans(html))), spread(*markup.of(TEXT))
+    tags, texts = spread(*merged(to_ranges(html))), spread(*markup.of(TEXT))
     visible[texts], visible[tags] = ord("x"), codes[tags]
     inner = Markup()
     find_html(to_string(visible), inner)
     is_text = np.zeros(len(source) + 1, np.int8)
     is_text[np.intersect1d(spread(*inner.of(TEXT)), tags)] = 1
     edges = np.flatnonzero(np.diff(is_text, prepend=0)).reshape(-1, 2).tolist()
-    markup.spans[TEXT] += [(start, end) for start, end in edges]
+    markup.ranges[TEXT] += [(start, end) for start, end in edges]
     for role in (BOUNDARY, CLOSING, LINE_BREAK, HEADING, NOTE, SKIPPED):
-        markup.spans[role] += inner.spans[role]
+        markup.ranges[role] += inner.ranges[role]
 
 
 def _keep_delimiters(source: str, markup: Markup) -> None:
@@ -149,8 +150,8 @@ def _keep_delimiters(source: str, markup: Markup) -> None:
 
     A new mark could make emphasis of a literal one, and the loss of an old one undo _ or *「.
     """
-    runs = spans_of(_DELIMITERS.finditer(source))
-    fixed, literal = markup.spans[FIXED], within(runs[0], [markup.of(TEXT)]).tolist()
+    runs = ranges_of(_DELIMITERS.finditer(source))
+    fixed, literal = markup.ranges[FIXED], within(runs[0], [markup.of(TEXT)]).tolist()
     for (start, end), is_literal in zip(runs.T.tolist(), literal, strict=True):
         before, after = source[max(start - 1, 0) : start], source[end : end + 1]
         if is_literal:

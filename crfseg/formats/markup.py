@@ -9,9 +9,9 @@ import numpy as np
 from ..plumbing.arrays import Array, run_starts, to_codes
 from ..text.characters import CLINGING, LACUNA, LEADING
 from ..text.clusters import glyph_named
-from .layout import PARAGRAPH, Layout, Spans, at, merged, spans_of, to_spans, within
+from .layout import PARAGRAPH, Layout, Ranges, at, merged, ranges_of, to_ranges, within
 
-Span = tuple[int, int]
+Range = tuple[int, int]
 (
     TEXT,  # all else is hidden
     VERBATIM,  # text in which & begins no reference and line ends count
@@ -29,18 +29,18 @@ _REFERENCE = re.compile(r"&#?\w{1,40};")
 
 
 class Markup:
-    """Spans of a source by their role. Those of one role may nest."""
+    """Ranges of a source by their role. Those of one role may nest."""
 
     def __init__(self) -> None:
-        self.spans: dict[int, list[Span]] = defaultdict(list)
+        self.ranges: dict[int, list[Range]] = defaultdict(list)
         self.pages: list[tuple[int, str]] = []  # where each begins, and its label
         # By their names: the footnotes, and the places that call them.
-        self.footnotes: dict[str, Span] = {}
+        self.footnotes: dict[str, Range] = {}
         self.callouts: dict[str, int] = {}
 
-    def of(self, role: int) -> Spans:
-        spans = to_spans(self.spans[role])
-        return spans[:, spans[1] > spans[0]]
+    def of(self, role: int) -> Ranges:
+        ranges = to_ranges(self.ranges[role])
+        return ranges[:, ranges[1] > ranges[0]]
 
     def apply(self, layout: Layout, *, flowing: bool) -> None:
         """In a `flowing` format a line end is only how the file was laid out."""
@@ -49,7 +49,7 @@ class Markup:
         if flowing:
             layout.hide(at(_line_ends_with_indents(to_codes(source), verbatim)))
         if "&" in source:
-            references = spans_of(_REFERENCE.finditer(source))
+            references = ranges_of(_REFERENCE.finditer(source))
             is_real = layout.is_shown(references[0]) & ~within(references[0], [verbatim])
             _read_references(layout, references[:, is_real])
         glyphs, skipped = merged(self.of(GLYPH)), self.of(SKIPPED)
@@ -61,7 +61,7 @@ class Markup:
         layout.stand_in(glyphs, readings)
         layout.hide(skipped)  # again, since what stands in for markup may lie in it
         layout.set_apart(merged(self.of(NOTE)))
-        layout.heading_spans.append(self.of(HEADING))
+        layout.heading_ranges.append(self.of(HEADING))
         for start, label in self.pages:
             layout.matter.page_starts.append(start)
             layout.matter.page_labels.append(label)
@@ -70,7 +70,7 @@ class Markup:
         layout.fix(self.of(FIXED))
 
 
-def _line_ends_with_indents(codes: Array, verbatim: Spans) -> Array:
+def _line_ends_with_indents(codes: Array, verbatim: Ranges) -> Array:
     """Other spaces stay, since they may part foreign words or items."""
     spaces = np.flatnonzero(codes <= ord(" "))
     runs = run_starts(spaces - np.arange(len(spaces)))
@@ -79,7 +79,7 @@ def _line_ends_with_indents(codes: Array, verbatim: Spans) -> Array:
     return spaces[~within(spaces, [verbatim])]
 
 
-def _read_references(layout: Layout, references: Spans) -> None:
+def _read_references(layout: Layout, references: Ranges) -> None:
     """An entity of the document's own stands for one character that Unicode lacks."""
     found = [layout.source[start:end] for start, end in references.T.tolist()]
     meanings = {reference: html.unescape(reference) for reference in set(found)}
@@ -87,7 +87,7 @@ def _read_references(layout: Layout, references: Spans) -> None:
     layout.stand_in(references, np.array([codes[reference] for reference in found], np.int32))
 
 
-def _glyph_readings(layout: Layout, glyphs: Spans) -> Array:
+def _glyph_readings(layout: Layout, glyphs: Ranges) -> Array:
     """A glyph is read as the character that it shows, if it shows just one."""
     if not glyphs.size:
         return np.zeros(0, np.int32)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..text.characters import CHARACTER, TAIL
-from .layout import Layout, at, merged, spans_of, within
+from .layout import Layout, at, merged, ranges_of, within
 
 _ROUND = r"[^()（）\u2029]"
 _NOTE = re.compile(
@@ -25,12 +25,12 @@ def read_old_tags(layout: Layout) -> None:
     if not ("<" in layout.source or "\\" in layout.source):
         return
     shown = layout.shown()
-    layout.hide(shown.in_source(spans_of(_TAG.finditer(shown.string))))
+    layout.hide(shown.in_source(ranges_of(_TAG.finditer(shown.string))))
     if "<篇名>" in shown.string:
-        fields = spans_of(_FIELD.finditer(shown.string))
+        fields = ranges_of(_FIELD.finditer(shown.string))
         layout.hide(shown.in_source(fields))
         layout.widening += [shown.place_of(fields[1] - 1)] * 2
-        layout.heading_spans.append(shown.in_source(spans_of(_HEADING.finditer(shown.string))))
+        layout.heading_ranges.append(shown.in_source(ranges_of(_HEADING.finditer(shown.string))))
 
 
 def read_pages(layout: Layout) -> None:
@@ -50,16 +50,16 @@ def read_notes(layout: Layout) -> None:
     if not any(opener in string for opener in "【（("):
         return
     found = [note for note in _NOTE.finditer(string) if not _is_whole_line(note)]
-    spans = spans_of(found)
+    ranges = ranges_of(found)
     characters = np.flatnonzero(kinds == CHARACTER)
-    is_note = ~np.isin(kinds[spans[0]], (CHARACTER, TAIL))
-    is_note &= np.diff(np.searchsorted(characters, spans), axis=0)[0] > 0
-    is_note &= ~within(shown.place_of(spans[0]), layout.note_spans)
+    is_note = ~np.isin(kinds[ranges[0]], (CHARACTER, TAIL))
+    is_note &= np.diff(np.searchsorted(characters, ranges), axis=0)[0] > 0
+    is_note &= ~within(shown.place_of(ranges[0]), layout.note_ranges)
     is_small = np.array([note[0] in _SMALL_TYPE for note in found], bool)
-    brackets = np.append(spans[0, is_note], spans[1, is_note] - 1)
+    brackets = np.append(ranges[0, is_note], ranges[1, is_note] - 1)
     layout.hide(shown.in_source(at(brackets)))
     layout.widening.append(shown.place_of(brackets))
-    layout.set_apart(merged(shown.in_source(spans[:, is_note & ~is_small])))
+    layout.set_apart(merged(shown.in_source(ranges[:, is_note & ~is_small])))
 
 
 def _is_whole_line(note: re.Match[str]) -> bool:

@@ -29,7 +29,7 @@ def settle(layout: Layout, lines: str | None, judge: Judge, *, apart: bool = Fal
     text = text.with_gaps(with_cues(text, line_ends, judge))
     if text.passages.gaps.opens.any():
         text = text.with_gaps(with_breaks_around_speech(text.passages))
-    return text.with_gaps(with_headings(text, layout.heading_spans, line_ends and line_ends.lines))
+    return text.with_gaps(with_headings(text, layout.heading_ranges, line_ends and line_ends.lines))
 
 
 def read_edition(source: str, kind: Format, reading: Reading) -> Text:

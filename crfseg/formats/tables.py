@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..plumbing.arrays import to_codes
 from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Spans, at, line_number, to_spans
+from .layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
 
 _ROWS_ABOVE_HEADER, _LONGEST_NAME = 20, 4
 # A header may itself begin with #, as in "#,text" or "# id<TAB>text".
@@ -35,7 +35,7 @@ class Table:
     start: int  # where the first row of data begins
 
     @staticmethod
-    def find(source: str, column: str | int | None, delimiters: str) -> "Table":
+    def find(source: str, column: str | int | None, delimiters: str) -> Table:
         """Find the header, which titles and comments may precede, and the column in it."""
         first = cast(re.Match[str], _COMMENTS.match(source)).end()
         tops = {d: list(islice(rows_of(source, d, first), _ROWS_ABOVE_HEADER)) for d in delimiters}
@@ -73,8 +73,8 @@ class Table:
             f"{problem}; its columns are {', '.join(cell[:20] for cell in cells[:20])}"
         )
 
-    def cells(self, source: str) -> Spans:
-        """Return the spans of the chosen column. A row that cannot be told apart is refused."""
+    def cells(self, source: str) -> Ranges:
+        """Return the ranges of the chosen column. A row that cannot be told apart is refused."""
         cell, delimiter, after = (
             _cell(self.delimiter),
             self.delimiter,
@@ -84,7 +84,7 @@ class Table:
             rf"(?:(?:{cell}{delimiter}){{{self.column}}}({cell})(?:{delimiter}{cell}){{0,{after}}}+|{cell})"
             rf"((?:{delimiter}{cell})*+)(?:\r\n?|\n|\Z)"
         )
-        spans = []
+        ranges = []
         for found in row.finditer(source, self.start):
             if found[2] and found[1] is not None and _HAN.search(found[2]):
                 raise InputError(
@@ -92,8 +92,8 @@ class Table:
                     f"columns: put a text with {delimiter!r} in it between quotation marks"
                 )
             if found[1]:
-                spans.append(found.span(1))
-        return to_spans(spans)
+                ranges.append(found.span(1))
+        return to_ranges(ranges)
 
     def records(self, source: str) -> Iterator[dict[str, str]]:
         """Yield each row by the header's names, with the chosen column as `text`."""

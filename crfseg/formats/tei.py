@@ -46,22 +46,22 @@ def read_tei(layout: Layout, _reading: Reading) -> None:
     has_text = [False] * len(tree.names)
     for start, end, owner, _ in tree.texts:
         has_text[owner] = has_text[owner] or not layout.source[start:end].isspace()
-    roles, spans = _element_roles(tree, has_text), markup.spans
+    roles, ranges = _element_roles(tree, has_text), markup.ranges
     for role, parent, (start, inside, close, end) in zip(
         roles, tree.parents, tree.edges, strict=True
     ):
         if role in (_INLINE, _CONTAINER):
             # A mark may follow it only where its parent takes text.
             if inside < end and (roles[parent] != _CONTAINER or has_text[parent]):
-                spans[CLOSING].append((close, end))
+                ranges[CLOSING].append((close, end))
             continue
         if role >= 0:
-            spans[role].append((start, end))
+            ranges[role].append((start, end))
         if role not in (SKIPPED, GLYPH):
-            spans[BOUNDARY] += [(start, inside), (close, end)]
+            ranges[BOUNDARY] += [(start, inside), (close, end)]
     for start, end, owner, in_cdata in tree.texts:
         if has_text[owner] or roles[owner] in _HOLDS_TEXT:
-            spans[VERBATIM if in_cdata else TEXT].append((start, end))
+            ranges[VERBATIM if in_cdata else TEXT].append((start, end))
     for name, given, edges in zip(tree.names, tree.attributes, tree.edges, strict=True):
         if name.rpartition(":")[2] == "pb" and (label := given.get("n") or given.get("xml:id")):
             markup.pages.append((edges[0], label))

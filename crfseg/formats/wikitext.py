@@ -67,10 +67,10 @@ def read_wikitext(layout: Layout, _reading: Reading) -> None:
     markup = Markup()
     _walk(_parse(layout.source), 0, markup)
     for found in _CONVERSION.finditer(layout.source):
-        markup.spans[OPENING].append(found.span(1))
-        markup.spans[CLOSING].append(found.span(2))
+        markup.ranges[OPENING].append(found.span(1))
+        markup.ranges[CLOSING].append(found.span(2))
         if found[2] != "}-":
-            markup.spans[FIXED].append(found.span())
+            markup.ranges[FIXED].append(found.span())
     markup.apply(layout, flowing=False)
 
 
@@ -87,7 +87,7 @@ def _parse(source: str) -> Wikicode:
         raise InputError(f"its wikitext has over {_MOST_UNCLOSED} brackets or tags left open")
     try:
         return mwparserfromhell.parse(source)
-    except (mwparserfromhell.parser.ParserError, RecursionError):
+    except mwparserfromhell.parser.ParserError, RecursionError:
         raise InputError("its wikitext is nested too deeply to be read") from None
 
 
@@ -98,23 +98,23 @@ def _name(node: Any) -> str:
 
 def _walk(code: Wikicode, start: int, markup: Markup) -> None:
     """The parser gives no offsets, but every node spells itself as the source did."""
-    spans = markup.spans
+    ranges = markup.ranges
     for node in code.nodes:
         written = str(node)
         end = start + len(written)
         if isinstance(node, nodes.Text | nodes.HTMLEntity):
-            spans[TEXT].append((start, end))
+            ranges[TEXT].append((start, end))
         elif (shown := _shown_part(node, written)) is not None:
             role, content, offset = shown
             inside = start + offset
             close = inside + len(str(content or ""))
             if role in (_INLINE, FIXED):
-                spans[OPENING].append((start, inside))
-                spans[CLOSING].append((close, end))
+                ranges[OPENING].append((start, inside))
+                ranges[CLOSING].append((close, end))
             elif role in (_BLOCK, HEADING):
-                spans[BOUNDARY] += [(start, inside), (close, end)]
+                ranges[BOUNDARY] += [(start, inside), (close, end)]
             if role >= 0:
-                spans[role].append((start, end))
+                ranges[role].append((start, end))
             if content:
                 _walk(content, inside, markup)
         start = end

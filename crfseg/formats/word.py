@@ -5,7 +5,7 @@ import re
 
 from .archives import Archive, parts_of, resolve
 from .catalogue import Reading
-from .layout import Layout, to_spans, within
+from .layout import Layout, to_ranges, within
 from .markup import BOUNDARY, HEADING, LINE_BREAK, NOTE, SKIPPED, TEXT, Markup
 from .xml_tree import ROOT, Tree, parse_xml
 
@@ -53,8 +53,8 @@ def read_word(layout: Layout, _reading: Reading) -> None:
             tabs += _find_text(tree, names, prefix, heading_styles, markup)
             _skip_fields(tree, names, prefix, markup, layout.source)
     markup.apply(layout, flowing=False)
-    spans = to_spans(tabs)
-    layout.stand_in(spans[:, ~within(spans[0], [markup.of(SKIPPED)])], ord("\t"))
+    ranges = to_ranges(tabs)
+    layout.stand_in(ranges[:, ~within(ranges[0], [markup.of(SKIPPED)])], ord("\t"))
 
 
 def word_prefix(tree: Tree) -> str:
@@ -83,21 +83,21 @@ def _is_level(name: str, value: str) -> bool:
 def _find_text(
     tree: Tree, names: list[str], prefix: str, heading_styles: set[str], markup: Markup
 ) -> list[tuple[int, int]]:
-    """Return the spans of the tabs."""
-    spans, tabs, parents, edges = markup.spans, [], tree.parents, tree.edges
+    """Return the ranges of the tabs."""
+    ranges, tabs, parents, edges = markup.ranges, [], tree.parents, tree.edges
     for number, name in enumerate(names):
         if name == "t":
-            spans[TEXT].append((edges[number][1], edges[number][2]))
+            ranges[TEXT].append((edges[number][1], edges[number][2]))
         elif name == "p":
             start, inside, close, end = edges[number]
-            spans[BOUNDARY].append((close, end) if inside < end else (start, end))
+            ranges[BOUNDARY].append((close, end) if inside < end else (start, end))
         elif name in ("footnoteReference", "endnoteReference"):
             kind = name.removesuffix("Reference")
             markup.callouts[kind + tree.attributes[number].get(f"{prefix}id", "")] = edges[number][
                 0
             ]
         elif name in _ROLES or tree.names[number].endswith(":Fallback"):
-            spans[_ROLES.get(name, SKIPPED)].append(span := (edges[number][0], edges[number][3]))
+            ranges[_ROLES.get(name, SKIPPED)].append(span := (edges[number][0], edges[number][3]))
             if name in ("footnote", "endnote"):
                 markup.footnotes[name + tree.attributes[number].get(f"{prefix}id", "")] = span
         elif name == "tab" and names[parents[number]] == "r":
@@ -115,7 +115,7 @@ def _find_text(
                 and paragraph != ROOT
                 and names[paragraph] == "p"
             ):
-                spans[HEADING].append((edges[paragraph][0], edges[paragraph][3]))
+                ranges[HEADING].append((edges[paragraph][0], edges[paragraph][3]))
     return tabs
 
 
@@ -129,6 +129,6 @@ def _skip_fields(tree: Tree, names: list[str], prefix: str, markup: Markup, sour
             if (kind := given.get(f"{prefix}fldCharType")) == "begin":
                 begun.append([start])
             elif kind == "end" and begun and (field := begun.pop()):
-                markup.spans[SKIPPED].append((field[0], end))
+                markup.ranges[SKIPPED].append((field[0], end))
         elif name == "instrText" and begun and "HYPERLINK" in source[inside:close]:
             begun[-1].clear()

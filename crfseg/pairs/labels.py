@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..text.gaps import QUOTES, TITLES
-from ..text.pairs import Pairs
+from ..text.kinds import QUOTES, TITLES
+from ..text.spans import Spans
 
 # Each head finds the pairs of one kind at one depth.
 HEADS = {"quotes": (QUOTES, 0), "inner_quotes": (QUOTES, 1), "titles": (TITLES, 0)}
@@ -14,7 +14,7 @@ OPENING, CLOSING = [FIRST, ALONE], [LAST, ALONE]
 ALLOWED = np.isin(LABELS, (FIRST, MIDDLE))[:, None] == np.isin(LABELS, (MIDDLE, LAST))
 
 
-def to_labels(pairs: Pairs, size: int) -> Array:
+def to_labels(pairs: Spans, size: int) -> Array:
     """The pairs must not overlap."""
     labels = pairs.covered(size) * np.uint8(MIDDLE)
     labels[pairs.starts] = FIRST

@@ -14,11 +14,11 @@ from ..plumbing.arrays import Array
 from ..tagging.chain import Lattice, viterbi
 from ..tagging.modelfile import State
 from ..text.characters import NO_MARK
-from ..text.gaps import QUOTES, TITLES
-from ..text.pairs import Pairs
+from ..text.kinds import QUOTES, TITLES
+from ..text.nesting import nested
 from ..text.passages import Passages
+from ..text.spans import Spans
 from .labels import ALLOWED, CLOSING, FIRST, HEADS, LAST, MIDDLE, OPENING
-from .nesting import nested
 
 # A pair is written if its two ends are this likely on average. Chosen on genres.dev.
 THRESHOLDS = {QUOTES: 0.6, TITLES: 0.4}
@@ -34,7 +34,7 @@ class PairModel:
     def network(self) -> Network:
         return Network(self.parameters)
 
-    def find(self, passages: Passages) -> Pairs:
+    def find(self, passages: Passages) -> Spans:
         """Return new pairs, which nest with each other and with those that are there.
 
         The network does not see those, so a second run finds the same pairs and adds none.
@@ -44,10 +44,10 @@ class PairModel:
             encoded = self.vocabulary.encode(chunk)
             encoded.given["marks"] = encoded.stream.place(chunk.marks, NO_MARK)
             scores = score_passages(self.network, encoded, chunk)
-            quotes, inner, titles = (self._decode(head, scores[head], chunk) for head in HEADS)
-            parts.append(nested(quotes, inner, titles, chunk).shifted(start))
+            found = Spans.join([self._decode(head, scores[head], chunk) for head in HEADS])
+            parts.append(nested(found, chunk).shifted(start))
             start += chunk.size
-        return Pairs.join(parts)
+        return Spans.join(parts)
 
     def state(self) -> State:
         return {"vocabulary": self.vocabulary.state(), "parameters": compact(self.parameters)}
@@ -57,7 +57,7 @@ class PairModel:
         parameters = restore_tables(state["parameters"])
         return PairModel(Vocabulary.from_state(state["vocabulary"]), parameters)
 
-    def _decode(self, head: str, scores: Array, passages: Passages) -> Pairs:
+    def _decode(self, head: str, scores: Array, passages: Passages) -> Spans:
         """Choose the pairs whose ends are likeliest, since a proofreader mends each end alone."""
         (kind, depth), firsts = HEADS[head], passages.first_mask()
         _keep_within(scores, passages)
@@ -73,7 +73,7 @@ class PairModel:
         starts, lasts = (np.flatnonzero(np.isin(labels, ends)) for ends in (OPENING, CLOSING))
         same = np.ones_like(starts)
         chances = (opening[starts] + closing[lasts]) / 2
-        return Pairs(starts, lasts + 1, kind * same, depth * same, chances)
+        return Spans(starts, lasts + 1, kind * same, depth * same, chances)
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..corpora.corpus import Corpus
-from ..corpora.scoring import PairScore
+from ..corpora.scoring import SpanScore
 from ..features.statistics import BreakStatistics
 from ..neural.batches import Batches, hide_some
 from ..neural.lessons import chain_loss
@@ -15,7 +15,7 @@ from ..plumbing.arrays import Array
 from ..tagging.backend import Run
 from ..tagging.stream import Stream
 from ..text.characters import COMMA, MARKS, NO_MARK, STOP
-from ..text.pairs import existing_pairs
+from ..text.spans import existing_spans
 from .labels import ALLOWED, HEADS, LABELS, to_labels
 from .model import PairModel
 
@@ -59,7 +59,7 @@ class PairLesson:
         self.batches = Batches(corpus, stream, schedule, seed)
         self._marks, self._labels = stream.place(passages.marks, NO_MARK), {}
         for head, (kind, depth) in HEADS.items():
-            pairs, whole = existing_pairs(passages, kind)
+            pairs, whole = existing_spans(passages, kind)
             labels = to_labels(pairs.take(pairs.depths == depth), corpus.size)
             labels[~(corpus.signs_mask(kind) & np.repeat(whole, passages.lengths))] = _UNTAUGHT
             self._labels[head] = stream.place(labels, _UNTAUGHT)
@@ -85,7 +85,7 @@ class PairLesson:
         passages = held_out.passages
         marked = passages.bare().with_marks(passages.marks)
         pairs = PairModel(self.encoded.vocabulary, parameters).find(marked)
-        return float(np.mean([score.f1 for score in PairScore.of(held_out, pairs).values()]))
+        return float(np.mean([score.f1 for score in SpanScore.of(held_out, pairs).values()]))
 
 
 def _spoilt(marks: Array, rng: np.random.Generator) -> Array:

@@ -75,7 +75,7 @@ def describe(error: Exception) -> str:
     return str(error)
 
 
-def read_only_database(path: Path) -> "sqlite3.Connection":
+def read_only_database(path: Path) -> sqlite3.Connection:
     import sqlite3
 
     return sqlite3.connect(database_address(path.resolve()), uri=True)

@@ -97,7 +97,7 @@ def _on_cluster(work: Callable[[T], R], tasks: Iterator[T], address: str) -> Ite
         raise CrfsegError('--scheduler needs Dask: in a clone, pip install ".[cluster]"') from None
     try:
         client = distributed.Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise CrfsegError(f"no Dask scheduler answers at {address}") from None
 
     def threads() -> int:

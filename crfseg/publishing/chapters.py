@@ -18,6 +18,7 @@ from ..text.characters import (
     classify,
     member_flags,
 )
+from ..text.kinds import KINDS, Kind
 from ..text.segmentation import Segmentation
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
@@ -27,20 +28,29 @@ _AS_PRINTED = str.maketrans("()", "（）", "/")
 _GLYPH_OPENERS = "(&[■⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻"
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
+    """Text that is set in one way."""
+
     text: str
     is_note: bool = False
     glyph: str = ""  # what the source has, where `text` is the character that it stands for
     page: str = ""  # the label of the source's page that begins here; then there is no text
+    # The span without signs that it lies in: its kind, and its number in the result's spans.
+    kind: Kind | None = None
+    span: int = -1
+
+    @property
+    def is_underlined(self) -> bool:
+        return bool(self.kind and self.kind.underlined)
 
 
 class Block(NamedTuple):
     kind: str
-    runs: list[Run]
+    stretches: list[Stretch]
 
     @property
     def plain(self) -> str:
-        return "".join(run.text for run in self.runs if not run.is_note).strip()
+        return "".join(stretch.text for stretch in self.stretches if not stretch.is_note).strip()
 
 
 class Chapter(NamedTuple):
@@ -73,10 +83,12 @@ def to_chapter(result: Segmentation) -> Chapter:
         )
     )
     line_ends = np.flatnonzero(kinds[order] == LINE_END)
+    spans = _span_numbers(result, positions, np.isin(kinds, (CHARACTER, TAIL)))[order]
     cuts = np.unique(
         np.concatenate(
             [
                 run_starts(in_note[order]),
+                run_starts(spans),
                 marked,
                 marked + 1,
                 line_ends,
@@ -86,25 +98,43 @@ def to_chapter(result: Segmentation) -> Chapter:
             ]
         )
     ).astype(int)
-    string, blocks, runs, heading = to_string(shown[order]), [], [], False
+    string, blocks, stretches, heading = to_string(shown[order]), [], [], False
     for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
         if kinds[first := order[start]] != LINE_END:
             if start in pages:
-                runs.append(Run("", page=_CONTROLS.sub("", pages[start])))
+                stretches.append(Stretch("", page=_CONTROLS.sub("", pages[start])))
             content, glyph = glyphs.get(first, (string[start:end], ""))
-            runs.append(
-                Run(_CONTROLS.sub(" ", content), bool(in_note[first]), _CONTROLS.sub("", glyph))
-            )
+            content, glyph = _CONTROLS.sub(" ", content), _CONTROLS.sub("", glyph)
+            span = int(spans[start])
+            kind = KINDS[result.spans.kinds[span]] if span >= 0 else None
+            stretches.append(Stretch(content, bool(in_note[first]), glyph, kind=kind, span=span))
             heading = heading or bool((is_heading[order[start:end]]).any())
         if kinds[first] == LINE_END or end == len(order):
-            if any(run.text.strip() for run in runs):
-                block = Block(HEADING if heading else PARAGRAPH, runs)
+            if any(stretch.text.strip() for stretch in stretches):
+                block = Block(HEADING if heading else PARAGRAPH, stretches)
                 blocks.append(
                     block._replace(kind=BYLINE) if heading and _BYLINE.match(block.plain) else block
                 )
-            runs, heading = [], False
+            stretches, heading = [], False
     title = _CONTROLS.sub("", text.matter.title or PurePath(result.name).stem)
     return Chapter(title, blocks, text.is_simplified)
+
+
+def _span_numbers(result: Segmentation, positions: Array, is_text: Array) -> Array:
+    """For each rendered code point, return the innermost span without signs around it, or -1."""
+    spans, numbers = result.spans, np.full(len(positions), -1)
+    chosen = np.flatnonzero(~spans.have_signs)
+    if len(chosen):
+        running = result.parsed.running or result.parsed
+        chosen = chosen[np.argsort((spans.starts - spans.ends)[chosen], kind="stable")]
+        starts = running.offsets[spans.starts[chosen]]
+        ends = running.tail_ends(spans.ends[chosen] - 1)
+        # A new mark or sign shares its position with a neighbour, so go by the text's own.
+        own = np.flatnonzero(is_text)
+        firsts, afters = np.searchsorted(positions[own], [starts, ends])
+        for number, first, last in zip(chosen, own[firsts], own[afters - 1], strict=True):
+            numbers[first : last + 1] = number
+    return numbers
 
 
 def _glyphs(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .chapters import HEADING, Block, Chapter, Run
+from .chapters import HEADING, Block, Chapter, Stretch
 
 
 class Entry(NamedTuple):
@@ -20,7 +20,7 @@ def entries(chapters: Sequence[Chapter]) -> list[Entry]:
             blocks, level = chapter.blocks, 1
             first = next((block for block in blocks if block.kind != "byline"), None)
             if len(chapters) > 1 and first and first.kind != HEADING:
-                blocks = [Block(HEADING, [Run(chapter.title)]), *blocks]
+                blocks = [Block(HEADING, [Stretch(chapter.title)]), *blocks]
             for block in blocks:
                 yield block, level * (block.kind == HEADING)
                 if block.kind == HEADING and len(chapters) > 1:

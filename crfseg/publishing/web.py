@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from .chapters import BYLINE, Chapter, Run
+from .chapters import BYLINE, Chapter, Stretch
 from .contents import Entry, contents_title, entries, is_simplified
 
 
@@ -36,7 +36,7 @@ def to_html(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
 
 
 def _block(entry: Entry) -> str:
-    content = "".join(map(_run, entry.block.runs))
+    content = "".join(map(_stretch, entry.block.stretches))
     if entry.level:
         return f'<h{entry.level + 1} id="{entry.anchor}">{content}</h{entry.level + 1}>\n'
     return (
@@ -46,10 +46,12 @@ def _block(entry: Entry) -> str:
     )
 
 
-def _run(run: Run) -> str:
-    if run.page:  # as an attribute, so that a search or a copy reads across it
-        return f'<span class="page" role="doc-pagebreak" title="{escape(run.page)}"></span>'
-    content = escape(run.text)
-    if run.glyph:
-        content = f'<span class="glyph" title="{escape(run.glyph)}">{content}</span>'
-    return f"<small>{content}</small>" if run.is_note else content
+def _stretch(stretch: Stretch) -> str:
+    if stretch.page:  # as an attribute, so that a search or a copy reads across it
+        return f'<span class="page" role="doc-pagebreak" title="{escape(stretch.page)}"></span>'
+    content = escape(stretch.text)
+    if stretch.glyph:
+        content = f'<span class="glyph" title="{escape(stretch.glyph)}">{content}</span>'
+    if stretch.kind and stretch.is_underlined:
+        content = f'<u class="{stretch.kind.name}">{content}</u>'
+    return f"<small>{content}</small>" if stretch.is_note else content

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from html import escape
 
-from .chapters import BYLINE, Chapter, Run
+from .chapters import BYLINE, Chapter, Stretch
 from .contents import Entry, contents_title, entries, is_simplified
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -41,7 +41,7 @@ _STYLES = {
 def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes:
     parts = entries(chapters)
     contents = _contents([entry for entry in parts if entry.level], contents_title(chapters))
-    body = _paragraph("Title", _run(Run(title))) + contents + "".join(map(_block, parts))
+    body = _paragraph("Title", _run(Stretch(title))) + contents + "".join(map(_block, parts))
     direction = '<w:textDirection w:val="tbRl"/>' * vertical
     section = (
         '<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="11906" '
@@ -67,7 +67,7 @@ def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
 
 
 def _block(entry: Entry) -> str:
-    content = "".join(map(_run, entry.block.runs))
+    content = "".join(map(_run, entry.block.stretches))
     if not entry.level:
         return _paragraph("Byline" if entry.block.kind == BYLINE else "BodyText", content)
     number = entry.anchor[1:]
@@ -83,7 +83,7 @@ def _contents(headings: list[Entry], title: str) -> str:
         f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
     )
     links = [
-        f'<w:hyperlink w:anchor="_Toc{anchor[1:]}">{_run(Run(block.plain))}</w:hyperlink>'
+        f'<w:hyperlink w:anchor="_Toc{anchor[1:]}">{_run(Stretch(block.plain))}</w:hyperlink>'
         for block, _, anchor in headings
     ]
     links[0] = rf'{begin}<w:r><w:instrText>TOC \o "1-2" \h</w:instrText></w:r>{separate}{links[0]}'
@@ -92,18 +92,19 @@ def _contents(headings: list[Entry], title: str) -> str:
         _paragraph(f"TOC{entry.level}", link) for entry, link in zip(headings, links, strict=True)
     )
     new_page = _paragraph("Normal", '<w:r><w:br w:type="page"/></w:r>')
-    return _paragraph("TOCHeading", _run(Run(title))) + "".join(lines) + new_page
+    return _paragraph("TOCHeading", _run(Stretch(title))) + "".join(lines) + new_page
 
 
 def _paragraph(style: str, content: str) -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{content}</w:p>'
 
 
-def _run(run: Run) -> str:
-    style = "SourcePage" if run.page else "Note" * run.is_note
+def _run(stretch: Stretch) -> str:
+    style = "SourcePage" if stretch.page else "Note" * stretch.is_note
     properties = style and f'<w:rStyle w:val="{style}"/>'
-    properties += '<w:u w:val="dotted"/>' * bool(run.glyph)
-    text = escape(f"[{run.page}]" if run.page else run.text)
+    if stretch.glyph or stretch.is_underlined:
+        properties += f'<w:u w:val="{"dotted" if stretch.glyph else "single"}"/>'
+    text = escape(f"[{stretch.page}]" if stretch.page else stretch.text)
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 

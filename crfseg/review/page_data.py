@@ -8,12 +8,12 @@ import numpy as np
 
 from ..formats.documents import Document
 from ..plumbing.arrays import Array, count_values, to_string
-from ..text.characters import LACUNA, LEADING, MARKS
-from ..text.gaps import QUOTES, TITLES
+from ..text.characters import LACUNA, MARKS
+from ..text.kinds import KINDS, signed_kinds
 from ..text.lexicon import fold
-from ..text.pairs import Pairs, existing_pairs
-from ..text.placing import mark_slots
+from ..text.placing import before_leading_markup, mark_slots
 from ..text.quotations import shapes_of
+from ..text.spans import Spans, all_existing_spans
 from ..text.text import Text, without_stand_ins
 from .sheet import Sheet
 
@@ -30,15 +30,13 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
     ]
     is_late = (followed != np.arange(passages.size)) & (passages.marks > 0)
     is_late[passages.bounds[passages.count - text.notes] :] = False
-    old_pairs = Pairs.join([existing_pairs(passages, kind)[0] for kind in (QUOTES, TITLES)])
-    outer, inner = shapes_of(text, Pairs.of([(0, 1, QUOTES, 0), (0, 1, QUOTES, 1)]), result.quotes)
     return {
         "name": result.name,
         "digest": _digest(text.source.encode("utf-8", "surrogatepass")),
         "reading": _digest(text.offsets.astype("<i8").tobytes()),
         "language": "zh-Hans" if text.is_simplified else "zh-Hant",
         "marks": MARKS,
-        "quoteShapes": [outer, inner],
+        "shapes": {KINDS[k].letter: _shapes(text, k, result.quotes) for k in signed_kinds()},
         "threshold": sheet.threshold,
         "characters": to_string(passages.codes),
         "variants": _variants(passages.codes),
@@ -60,8 +58,8 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
         "proposed": sheet.proposed.tolist(),
         "chances": sheet.chances.tolist(),
         "carried": np.flatnonzero(result.loans.of_gaps >= 0).tolist() if result.loans else [],
-        "pairs": _spans(result.pairs),
-        "oldPairs": _spans(old_pairs),
+        "spans": _spans(result.spans),
+        "oldSpans": _spans(all_existing_spans(passages)),
         **_around(text.running or text, result.marks),
     }
 
@@ -69,11 +67,8 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
 def export_data(sheet: Sheet, document: Document) -> dict[str, Any]:
     """What a page needs besides, to write the file with no server behind it."""
     text = sheet.result.parsed
-    running, starts, widths = text.running or text, *text.mark_spans
-    openings = running.offsets.copy()
-    for gap in range(len(openings)) if LEADING in running.source else ():
-        while openings[gap] and running.source[openings[gap] - 1] == LEADING:
-            openings[gap] -= 1
+    running, starts, widths = text.running or text, *text.mark_ranges
+    openings = before_leading_markup(running.source, running.offsets)
     is_long = widths - starts > 1
     archive = document.archive and [
         {"name": name, "part": document.parts.index(name)}
@@ -129,9 +124,14 @@ def _variants(codes: Array) -> dict[str, str]:
     return groups
 
 
-def _spans(pairs: Pairs) -> list[tuple[str, int, int]]:
-    letters = ("t" if kind == TITLES else "q" for kind in pairs.kinds.tolist())
-    return list(zip(letters, pairs.starts.tolist(), (pairs.ends - 1).tolist(), strict=True))
+def _shapes(text: Text, kind: int, style: str | None) -> list[str]:
+    """Return the pair of signs that this text gets at each depth of one kind."""
+    return shapes_of(text, Spans.of([(0, 1, kind, d) for d in range(KINDS[kind].levels)]), style)
+
+
+def _spans(spans: Spans) -> list[tuple[str, int, int]]:
+    letters = spans.column("letter").tolist()
+    return list(zip(letters, spans.starts.tolist(), (spans.ends - 1).tolist(), strict=True))
 
 
 def _unusual(values: Array, usual: Array) -> dict[int, int]:

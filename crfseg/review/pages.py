@@ -1,11 +1,13 @@
 """What the HTML pages share: their frame, and how they are saved."""
 
 import html
+import json
 import re
 from pathlib import Path
 
 from ..errors import InputError
 from ..plumbing.files import PathLike, replacing, require_output
+from ..text.kinds import KINDS
 
 _GENERATOR = '<meta name="generator" content="crfseg">'
 # Whatever a text holds, the page can load nothing and send nothing.
@@ -28,9 +30,10 @@ def require_replaceable(path: PathLike, inputs: list[PathLike]) -> None:
 
 
 def bundled_script(entry: str) -> str:
-    """Return a module and all that it imports as one element, since a page is one file.
+    """Return a module and all that it imports as one script, since a page is one file.
 
-    The modules then share a scope, so their top-level names must differ.
+    The modules then share a scope, so their top-level names must differ. The table of the kinds
+    of span goes before it.
     """
     modules: dict[str, str] = {}
 
@@ -42,7 +45,15 @@ def bundled_script(entry: str) -> str:
         modules[name] = re.sub("(?m)^export ", "", _IMPORT.sub("", source))
 
     add(entry)
-    return f'<script>\n"use strict";\n{"".join(modules.values())}</script>\n'
+    kinds = {k.letter: vars(k) | {"signs": k.signs and k.signs.forms} for k in KINDS.values()}
+    script = f'<script>\n"use strict";\n{"".join(modules.values())}</script>\n'
+    return json_element("kinds", kinds) + script
+
+
+def json_element(name: str, value: object) -> str:
+    """With no < left in it, no text can close the element."""
+    data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" id="{name}">{data}</script>\n'
 
 
 def whole_page(title: str, body: str, *, connect: str = "'none'") -> str:

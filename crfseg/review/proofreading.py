@@ -1,6 +1,5 @@
 """The proofreading page: one file, which needs no server."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from ..options import Options
 from ..plumbing.files import PathLike
 from ..sources import Source
 from .page_data import export_data, page_data
-from .pages import asset, bundled_script, require_replaceable, save_page
+from .pages import asset, bundled_script, json_element, require_replaceable, save_page
 from .sheet import Sheet
 
 MOST_CHARACTERS = 2_000_000
@@ -33,13 +32,7 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
         sheet = Sheet.of(segmenter, Source(document), settings)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    data = json.dumps(
-        page_data(sheet) | export_data(sheet, document), ensure_ascii=False, separators=(",", ":")
-    )
-    # With no < left in it, no text can close the element.
-    element = '<script type="application/json" id="data">{}</script>\n'.format(
-        data.replace("<", "\\u003c")
-    )
+    element = json_element("data", page_data(sheet) | export_data(sheet, document))
     save_page(output, path.name, f"{asset('proofreading.html')}{element}{bundled_script('single')}")
 
 

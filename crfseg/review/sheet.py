@@ -1,13 +1,12 @@
 """A result laid out for proofreading, and the result that follows from corrections to it.
 
-Corrections are entries by gap number: "m:7" has a mark, "q:3:9" and "t:3:9" say whether a quotation
-or title runs from one character to another, and "h:0:9" and "c:0:9" whether that is a heading, and
-is checked. scripts/edition.js reads them in the same way.
+Corrections are entries by gap number: "m:7" has a mark, "q:3:9" says whether a span of the kind
+with that letter runs from one character to another, and "h:0:9" and "c:0:9" whether that is a
+heading, and is checked. scripts/edition.js reads them in the same way.
 """
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,14 @@ from ..plumbing.arrays import Array
 from ..segmenter import Segmenter
 from ..sources import Source
 from ..text.characters import COMMA, STOP
-from ..text.gaps import FREE, QUOTES, SEALED, TITLES
-from ..text.pairs import Pairs, existing_pairs
+from ..text.gaps import FREE, SEALED
+from ..text.kinds import KINDS
 from ..text.segmentation import Segmentation
+from ..text.spans import Spans, all_existing_spans
 
-Entries = dict[str, int]
+type Entries = dict[str, int]
+type Extent = tuple[int, int, int]  # the start, end and kind of a span
 SCALE, THRESHOLD = 1000, "threshold"
-PAIR_KINDS = {"q": QUOTES, "t": TITLES}
 # Marks are also chosen at this threshold, ready for when the slider goes down.
 _LOW_THRESHOLD = 0.1
 
@@ -35,7 +35,7 @@ class Sheet:
     threshold: int
 
     @staticmethod
-    def of(segmenter: Segmenter, source: Source, options: Options) -> "Sheet":
+    def of(segmenter: Segmenter, source: Source, options: Options) -> Sheet:
         result = segmenter.segment_source(source, options)
         text = result.parsed
         in_heading = np.repeat(text.headings, text.passages.lengths)
@@ -62,63 +62,56 @@ class Sheet:
         is_break = (self.chances >= entries.get(THRESHOLD, self.threshold)) | (passages.marks > 0)
         marks = np.where(is_settled, passages.marks, self.proposed * is_break)
         chances = np.where(is_settled, marks > 0, self.chances / SCALE)
-        for (gap,), mark in spans_in(entries, "m"):
+        for (gap,), mark in entries_of(entries, "m"):
             marks[gap], chances[gap] = mark, mark > 0
         layout = np.where(is_heading, SEALED, np.where(was_heading, FREE, passages.gaps.layout))
         text = text.with_gaps(passages.gaps._replace(layout=layout.astype(np.uint8)))
-        pairs = self._pairs(entries, is_settled)
+        spans = self._spans(entries, is_settled)
         return replace(
-            self.result, parsed=text, marks=marks, probabilities=chances, pairs=pairs, loans=None
+            self.result, parsed=text, marks=marks, probabilities=chances, spans=spans, loans=None
         )
 
-    def _pairs(self, entries: Entries, is_settled: Array) -> Pairs:
+    def _spans(self, entries: Entries, is_settled: Array) -> Spans:
+        """Return the spans that a person added, and those of the machine's that still stand."""
         said = {
-            (first, last + 1, kind): present
-            for letter, kind in PAIR_KINDS.items()
-            for (first, last), present in spans_in(entries, letter)
+            (first, last + 1, number): present
+            for number, kind in KINDS.items()
+            for (first, last), present in entries_of(entries, kind.letter)
         }
-        added = [pair for pair, present in said.items() if present]
-        found = zip(*(values.tolist() for values in self.result.pairs[:3]), strict=True)
-        pairs = added + [
-            pair
-            for pair in found
-            if pair not in said
-            and not is_settled[pair[0]]
-            and not any(_clash(pair, a) for a in added)
+        added = [span for span, present in said.items() if present]
+        standing = [
+            span
+            for span in _extents(self.result.spans)
+            if span not in said
+            and not is_settled[span[0]]
+            and not any(_clash(span, own) for own in added)
         ]
-        old = existing_pairs(self.result.parsed.passages, QUOTES)[0]
-        quotes = (
-            np.array(
-                [*zip(old.starts, old.ends, strict=True), *(p[:2] for p in pairs if p[2] == QUOTES)]
-            )
-            .reshape(-1, 2)
-            .T
-        )
-        return Pairs.of(
-            [
-                (
-                    a,
-                    b,
-                    kind,
-                    int(((quotes[0] <= a) & (quotes[1] >= b)).sum()) - 1 if kind == QUOTES else 0,
-                )
-                for a, b, kind in sorted(pairs)
-            ]
-        )
+        new = Spans.of([(*span, 0) for span in sorted(added + standing)])
+        every = Spans.join([new, all_existing_spans(self.result.parsed.passages)])
+        for number in np.flatnonzero(new.column("levels") > 1).tolist():
+            encloses = (every.starts <= new.starts[number]) & (every.ends >= new.ends[number])
+            new.depths[number] = np.count_nonzero(encloses & (every.kinds == new.kinds[number])) - 1
+        return new
 
 
-def spans_in(entries: Entries, letter: str) -> list[tuple[list[int], int]]:
+def entries_of(entries: Entries, letter: str) -> list[tuple[list[int], int]]:
     """Return the gaps in the key, and the value, of each entry of one kind."""
     keys = (key for key in entries if key.startswith(f"{letter}:"))
     return [(list(map(int, key.split(":")[1:])), entries[key]) for key in keys]
 
 
 def covered(entries: Entries, letter: str, flags: Array) -> Array:
-    for (first, last), value in spans_in(entries, letter):
+    for (first, last), value in entries_of(entries, letter):
         flags[first : last + 1] = value
     return flags
 
 
-def _clash(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+def _extents(spans: Spans) -> list[Extent]:
+    return list(zip(spans.starts.tolist(), spans.ends.tolist(), spans.kinds.tolist(), strict=True))
+
+
+def _clash(first: Extent, second: Extent) -> bool:
+    """Whether they cross, or overlap in a layer where one cannot hold the other."""
     (a, b, kind), (c, d, other) = first, second
-    return a < c < b < d or c < a < d < b or (kind == other == TITLES and a < d and c < b)
+    can_nest = KINDS[kind].levels > 1 if kind == other else KINDS[kind].layer != KINDS[other].layer
+    return a < c < b < d or c < a < d < b or (not can_nest and a < d and c < b)

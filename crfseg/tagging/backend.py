@@ -49,7 +49,7 @@ class Run:
 
 
 class Recipe(Protocol):
-    def prepare(self, corpus: Corpus) -> "Recipe":
+    def prepare(self, corpus: Corpus) -> Recipe:
         """Do the work that all splits of `corpus` can share, without looking at its marks."""
 
     def fit(self, corpus: Corpus, run: Run) -> Model: ...

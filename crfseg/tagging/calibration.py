@@ -22,7 +22,7 @@ class Calibration:
     precisions: Array  # (THRESHOLDS,) the lowest among the held-out sets
 
     @staticmethod
-    def fit(sets: Sequence[tuple[Array, Array]]) -> "Calibration":
+    def fit(sets: Sequence[tuple[Array, Array]]) -> Calibration:
         """Each set is a model's probabilities for some gaps, and whether those are breaks."""
         raw, gold = (np.concatenate(part) for part in zip(*sets, strict=True))
         inputs = np.stack([_log_odds(raw), np.ones(len(raw))], axis=1)

@@ -28,7 +28,7 @@ class Index:
         self._shift = np.uint64(63 - len(keys).bit_length())
 
     @staticmethod
-    def of(values: Array, *, min_count: int = 1) -> "Index":
+    def of(values: Array, *, min_count: int = 1) -> Index:
         """Index the non-negative values that occur at least `min_count` times."""
         keys, counts = count_values(values)
         keys = keys[(counts >= min_count) & (keys >= 0)].astype(np.int64)

@@ -14,8 +14,6 @@ MARKS = "，。、；：？！"
 NO_MARK, COMMA, STOP, LIST_COMMA, SEMICOLON, COLON, QUESTION, EXCLAMATION = range(8)
 SENTENCE_ENDS = (STOP, QUESTION, EXCLAMATION)
 MARK_CODES = to_codes("\0" + MARKS)
-# The signs that come in pairs: the opening ones, then the closing ones.
-QUOTE_SIGNS, TITLE_SIGNS = ("「『“‘﹁﹃", "」』”’﹂﹄"), ("《〈︽︿", "》〉︾﹀")
 LACUNA = ord("□")
 # A noncharacter that a format reader puts for markup, such as </hi>, that a new mark should follow.
 CLINGING = "\ufdd0"

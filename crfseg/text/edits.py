@@ -6,9 +6,10 @@ import numpy as np
 
 from ..errors import CrfsegError
 from ..plumbing.arrays import Array, spread, to_codes, to_string
-from .characters import MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS, member_flags
+from .characters import MARK_FORMS, member_flags
+from .kinds import CLOSING, OPENING, sign_forms
 
-_WRITABLE = MARK_FORMS + "".join(QUOTE_SIGNS + TITLE_SIGNS)
+_WRITABLE = MARK_FORMS + sign_forms(OPENING, CLOSING)
 # What a mark that is replaced may be made of, since it can be an escape such as &#x3002;.
 _REMOVABLE = MARK_FORMS + "&#;\\0123456789abcdefghijklmnopqrstuvwxyzABCDEFX"
 
@@ -16,18 +17,18 @@ _REMOVABLE = MARK_FORMS + "&#;\\0123456789abcdefghijklmnopqrstuvwxyzABCDEFX"
 class Edits(NamedTuple):
     """Each writes one code point, or none for 0, in place of source[start:end]."""
 
-    gaps: Array  # (edits,) the gap of a mark; for a sign, ~n where n is the number of its pair
+    gaps: Array  # (edits,) the gap of a mark; for a sign, ~n where n is the number of its span
     starts: Array
     ends: Array
     codes: Array
 
-    def in_order(self) -> "Edits":
+    def in_order(self) -> Edits:
         """Sort by place. Those at one place keep their order, as the three of ？」「 must."""
         if (self.starts[1:] >= self.starts[:-1]).all():
             return self
         return self.take(np.argsort(self.starts, kind="stable"))
 
-    def take(self, which: Array) -> "Edits":
+    def take(self, which: Array) -> Edits:
         return Edits._make(values[which] for values in self)
 
     def applied(self, source: str) -> str:

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..plumbing.arrays import Array
 
-# Signs come in pairs, of two kinds. A byte counts both: each kind has four bits, from this one on.
-QUOTES, TITLES = 0, 4
-MOST_SIGNS = 15
+# One byte counts the signs of two kinds of span, in four bits for each.
+_SIGN_BITS, _MOST_SIGNS = 4, 15
 # What the layout says of a gap: nothing, that it takes no new mark, or a probability between these.
 # At a passage's end that is the probability of a mark; elsewhere, that the layout means a break.
 FREE, SEALED = 0, 255
@@ -29,11 +28,11 @@ class Gaps(NamedTuple):
     layout: Array
 
     @staticmethod
-    def blank(size: int) -> "Gaps":
+    def blank(size: int) -> Gaps:
         return Gaps._make(np.zeros((len(Gaps._fields), size), np.uint8))
 
     @staticmethod
-    def join(parts: Sequence["Gaps"]) -> "Gaps":
+    def join(parts: Sequence[Gaps]) -> Gaps:
         return Gaps._make(map(np.concatenate, zip(*parts, strict=True)))
 
     @property
@@ -41,10 +40,10 @@ class Gaps(NamedTuple):
         """Which gaps take no new mark."""
         return self.layout == SEALED
 
-    def take(self, at: Array | slice) -> "Gaps":
+    def take(self, at: Array | slice) -> Gaps:
         return Gaps._make(v[at] if isinstance(at, slice) else v.take(at) for v in self)
 
-    def sealing(self, at: Array) -> "Gaps":
+    def sealing(self, at: Array) -> Gaps:
         layout = self.layout.copy()
         layout[at] = SEALED
         return self._replace(layout=layout)
@@ -61,4 +60,9 @@ def layout_chances(layout: Array) -> Array:
 
 def sign_counts(signs: Array, kind: int) -> Array:
     """Return how many signs of one kind each entry of `opens` or `closes` has."""
-    return signs >> kind & MOST_SIGNS
+    return signs >> _SIGN_BITS * kind & _MOST_SIGNS
+
+
+def packed_signs(counts: Array, kind: int) -> Array:
+    """The inverse of `sign_counts`. The results for several kinds are joined with `|`."""
+    return (np.minimum(counts, _MOST_SIGNS) << _SIGN_BITS * kind).astype(np.uint8)

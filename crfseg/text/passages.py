@@ -58,31 +58,31 @@ class Passages:
         text = to_string(self.codes)
         return [text[start:end] for start, end in pairwise(self.bounds.tolist())]
 
-    def bare(self) -> "Passages":
+    def bare(self) -> Passages:
         """Return the characters alone."""
         return replace(self, gaps=Gaps.blank(self.size))
 
-    def with_marks(self, marks: Array) -> "Passages":
+    def with_marks(self, marks: Array) -> Passages:
         return replace(self, gaps=self.gaps._replace(marks=marks))
 
-    def spans(self, starts: Array, ends: Array) -> "Passages":
+    def spans(self, starts: Array, ends: Array) -> Passages:
         """Return the given ranges of characters, each as a passage."""
         positions = spread(starts, ends)
         return Passages(
             self.codes.take(positions), self.gaps.take(positions), to_bounds(ends - starts)
         )
 
-    def take(self, indices: Array) -> "Passages":
+    def take(self, indices: Array) -> Passages:
         return self.spans(self.bounds[:-1][indices], self.bounds[1:][indices])
 
-    def chunks(self, size: int) -> Iterator["Passages"]:
+    def chunks(self, size: int) -> Iterator[Passages]:
         """Yield whole passages in order, about `size` characters at a time."""
         for first, last in group(self.bounds, size):
             part, bounds = slice(*self.bounds[[first, last]]), self.bounds[first : last + 1]
             yield Passages(self.codes[part], self.gaps.take(part), bounds - bounds[0])
 
     @staticmethod
-    def join(parts: Sequence["Passages"]) -> "Passages":
+    def join(parts: Sequence[Passages]) -> Passages:
         if len(parts) == 1:
             return parts[0]
         if not parts:
@@ -104,7 +104,7 @@ class Windows(NamedTuple):
     core_ends: Array
 
     @staticmethod
-    def cut(starts: Array, ends: Array, size: int, overlap: int) -> "Windows":
+    def cut(starts: Array, ends: Array, size: int, overlap: int) -> Windows:
         """Cut each range into equal cores of at most `size`, with context from that range only."""
         counts = -((starts - ends) // size)
         owners = np.repeat(np.arange(len(counts)), counts)
@@ -115,5 +115,5 @@ class Windows(NamedTuple):
         reach = np.maximum(core_starts - overlap, first), np.minimum(core_ends + overlap, last)
         return Windows(owners, *reach, core_starts, core_ends)
 
-    def take(self, which: Array | slice) -> "Windows":
+    def take(self, which: Array | slice) -> Windows:
         return Windows._make(values[which] for values in self)

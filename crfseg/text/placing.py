@@ -3,30 +3,32 @@
 import numpy as np
 
 from ..plumbing.arrays import Array, to_codes
-from .characters import LEADING, MARK_CODES, MARK_FORMS, QUOTE_SIGNS, TITLE_SIGNS
+from .characters import LEADING, MARK_CODES, MARK_FORMS
 from .edits import Edits
-from .gaps import QUOTES, TITLES, sign_counts
-from .pairs import Pairs, existing_pairs
+from .kinds import CLOSING, KINDS, OPENING, QUOTES, sign_forms, signed_kinds
 from .quotations import is_speech, shapes_of
+from .spans import Spans, existing_spans
 from .text import Text
 
 # The order of what is written at one place: 》」？」 and then 「『《 before the next character.
-_TITLE_END, _WORD_END, _MARK, _SPEECH_END, _QUOTE_START, _TITLE_START = range(0, 24, 4)
+# Each step leaves room to order its signs by how deeply they nest.
+_DEPTHS = 100
+_END, _MARK, _SPEECH_END, _START = (step * 100 * _DEPTHS for step in range(4))
 
 
-def place(text: Text, marks: Array, pairs: Pairs, quotes: str | None = None) -> Edits:
+def place(text: Text, marks: Array, spans: Spans, quotes: str | None = None) -> Edits:
     """A mark is inserted where the gap had none, and replaces or removes an old one."""
     old, slots = text.passages.marks, mark_slots(text, marks)
     gaps = np.flatnonzero(marks != old)
     starts = slots.take(gaps)
     ends = starts.copy()
     if len(replaced := np.flatnonzero(old.take(gaps))):
-        spans = text.mark_spans[:, np.argsort(text.mark_spans[0])]
-        ends[replaced] = spans[1, np.searchsorted(spans[0], starts[replaced])]
+        ranges = text.mark_ranges[:, np.argsort(text.mark_ranges[0])]
+        ends[replaced] = ranges[1, np.searchsorted(ranges[0], starts[replaced])]
     edits = Edits(gaps, starts, ends, MARK_CODES.take(marks.take(gaps)))
-    if not len(pairs.starts):
+    if not len(spans.starts) or not (has_signs := spans.have_signs).any():
         return edits.in_order()
-    signs, ranks = _signs(text, marks, pairs, quotes)
+    signs, ranks = _signs(text, marks, spans, np.flatnonzero(has_signs), quotes)
     order = np.argsort(np.append(np.full(len(gaps), _MARK), ranks), kind="stable")
     return Edits._make(
         np.append(*both)[order] for both in zip(edits, signs, strict=True)
@@ -38,45 +40,59 @@ def mark_slots(text: Text, marks: Array) -> Array:
     passages = text.passages
     if not passages.gaps.closes.any():
         return text.slots
-    quotes = existing_pairs(passages, QUOTES)[0]
+    quotes = existing_spans(passages, QUOTES)[0]
     lasts = quotes.ends - 1
     is_inside = is_speech(quotes, marks, passages) & (passages.marks[lasts] == 0)
-    # Inner pairs come first, and a mark goes before the first of its gap's signs that ends speech.
+    # Inner spans come first, and a mark goes before the first of its gap's signs that ends speech.
     earlier = np.arange(len(lasts)) - np.searchsorted(lasts, lasts)
     gaps, firsts = np.unique(lasts[is_inside], return_index=True)
     running, slots = text.running or text, text.slots.copy()
+    forms = signed_kinds()[QUOTES].forms[CLOSING]
     for gap, skipped in zip(gaps.tolist(), earlier[is_inside][firsts].tolist(), strict=True):
         reach = range(running.offsets[gap], running.slots[gap])
-        closers = [at for at in reach if running.source[at] in QUOTE_SIGNS[1]]
+        closers = [at for at in reach if running.source[at] in forms]
         if skipped < len(closers):
             slots[gap] = text.after(closers[skipped] - 1)
     return slots
 
 
-def _signs(text: Text, marks: Array, pairs: Pairs, quotes: str | None) -> tuple[Edits, Array]:
-    """Return an edit for each opening and closing sign, and its rank among those at its place."""
-    running, passages = text.running or text, text.passages
-    source, lasts = running.source, pairs.ends - 1
-    is_title, speech = pairs.kinds == TITLES, is_speech(pairs, marks, passages)
-    openings, closings = running.offsets[pairs.starts], running.tail_ends(lasts)
-    titles_before = sign_counts(passages.gaps.opens[pairs.starts], TITLES)
-    for number in np.flatnonzero(~is_title).tolist():
-        # A quotation goes around the titles at its ends, and speech around its last marks too.
-        start, end = openings[number], closings[number]
-        while titles_before[number] and start and source[start - 1] in TITLE_SIGNS[0]:
-            start -= 1
-        onward = TITLE_SIGNS[1] + MARK_FORMS * bool(speech[number])
-        while end < len(source) and source[end] in onward:
-            end += 1
-        openings[number] = start
-        closings[number] = max(end, running.slots[lasts[number]]) if speech[number] else end
-    for number in range(len(openings)) if LEADING in source else ():
-        while openings[number] and source[openings[number] - 1] == LEADING:
-            openings[number] -= 1
-    shapes = to_codes("".join(shapes_of(text, pairs, quotes))).reshape(-1, 2)
+def _signs(
+    text: Text, marks: Array, spans: Spans, numbers: Array, quotes: str | None
+) -> tuple[Edits, Array]:
+    """Return an edit for each sign of the numbered spans, and its rank among those at its place."""
+    spans = spans.take(numbers)
+    speech = is_speech(spans, marks, text.passages)
+    openings, closings = _sign_places(text.running or text, spans, speech)
+    shapes = to_codes("".join(shapes_of(text, spans, quotes))).reshape(-1, 2)
     places = np.append(text.before(openings), text.after(closings - 1))
-    opening_ranks = np.where(is_title, _TITLE_START, _QUOTE_START) + pairs.depths
-    closing_ranks = np.select([is_title, speech], [_TITLE_END, _SPEECH_END], _WORD_END)
-    ranks = np.append(opening_ranks, closing_ranks + 1 - pairs.depths)
-    numbers = ~np.arange(len(lasts))
-    return Edits(np.append(numbers, numbers), places, places, shapes.T.ravel()), ranks
+    nesting = spans.column("layer") * _DEPTHS + spans.depths
+    ranks = np.append(_START + nesting, np.where(speech, _SPEECH_END, _END) - nesting)
+    return Edits(np.tile(~numbers, 2), places, places, shapes.T.ravel()), ranks
+
+
+def _sign_places(running: Text, spans: Spans, speech: Array) -> tuple[Array, Array]:
+    """A span goes around the old signs of inner kinds at its ends, and speech around its marks."""
+    source, lasts = running.source, spans.ends - 1
+    openings, closings = running.offsets[spans.starts], running.tail_ends(lasts)
+    has_opening = running.passages.gaps.opens[spans.starts] > 0
+    for kind in signed_kinds():
+        before, after = (sign_forms(side, inside=KINDS[kind].layer) for side in (OPENING, CLOSING))
+        for number in np.flatnonzero(spans.kinds == kind).tolist():
+            start, end = openings[number], closings[number]
+            while has_opening[number] and start and source[start - 1] in before:
+                start -= 1
+            onward = after + MARK_FORMS * bool(speech[number])
+            while end < len(source) and source[end] in onward:
+                end += 1
+            openings[number] = start
+            closings[number] = max(end, running.slots[lasts[number]]) if speech[number] else end
+    return before_leading_markup(source, openings), closings
+
+
+def before_leading_markup(running: str, places: Array) -> Array:
+    """Move places in a running text back over markup, such as [[, that an opening sign precedes."""
+    places = places.copy()
+    for number in range(len(places)) if LEADING in running else ():
+        while places[number] and running[places[number] - 1] == LEADING:
+            places[number] -= 1
+    return places

@@ -6,20 +6,19 @@ import numpy as np
 
 from ..plumbing.arrays import Array, count_values, to_codes
 from .characters import COLON, COMMA, NO_MARK, SENTENCE_ENDS, STOP, member_flags
-from .gaps import FREE, QUOTES, TITLES, Gaps, to_layout
+from .gaps import FREE, Gaps, to_layout
+from .kinds import QUOTES, signed_kinds
 from .lexicon import fold
-from .pairs import Pairs, existing_pairs
 from .passages import Passages
+from .spans import Spans, existing_spans
 from .text import Text
 
-# The outer pair, then the inner one.
-SHAPES = {"corner": ("「」", "『』"), "curly": ("“”", "‘’")}
 _LONGEST_WORD = 3
 _VERBS_OF_SAYING = "曰云"
 _CHANCE_AROUND_SPEECH = 0.9
 
 
-def is_speech(quotes: Pairs, marks: Array, passages: Passages) -> Array:
+def is_speech(quotes: Spans, marks: Array, passages: Passages) -> Array:
     """Which quotations end a sentence of their own, given the marks of every gap."""
     breaks = np.flatnonzero(marks)
     has_inner = np.searchsorted(breaks, quotes.ends - 1) > np.searchsorted(breaks, quotes.starts)
@@ -27,7 +26,7 @@ def is_speech(quotes: Pairs, marks: Array, passages: Passages) -> Array:
     before[np.isin(quotes.starts, passages.bounds)] = STOP
     stands_apart = (before == COLON) | ((before > 0) & ~_is_short(quotes))
     ends_sentence = np.isin(marks[quotes.ends - 1], SENTENCE_ENDS)
-    return (quotes.kinds == QUOTES) & ends_sentence & (has_inner | stands_apart)
+    return quotes.column("speech") & ends_sentence & (has_inner | stands_apart)
 
 
 def with_breaks_around_speech(passages: Passages) -> Gaps:
@@ -53,8 +52,8 @@ def fit_marks_to_quotes(marks: Array, passages: Passages) -> None:
     marks[lasts[is_open & ~is_word & (marks[verbs] == COLON)]] = STOP
 
 
-def shapes_of(text: Text, pairs: Pairs, style: str | None) -> list[str]:
-    """Return the two signs of each pair: in the style named, or the text's own, or its script's."""
+def shapes_of(text: Text, spans: Spans, style: str | None) -> list[str]:
+    """Return the two signs of each span: in the style named, or the text's own, or its script's."""
     passages = text.passages
     if style is None:
         forms = count_values(passages.codes)[0]
@@ -63,18 +62,16 @@ def shapes_of(text: Text, pairs: Pairs, style: str | None) -> list[str]:
         totals = np.add.reduceat(votes, passages.bounds[firsts], dtype=np.int64)
         running = text.running or text
         opened = np.flatnonzero(passages.gaps.opens)
-        signs = to_codes(running.source)[running.offsets[opened] - 1]
-        own = member_flags("「『")[signs].astype(int) - member_flags("“‘")[signs]
-        owners = np.searchsorted(passages.bounds[firsts], [*opened, *pairs.starts], "right") - 1
+        before = to_codes(running.source)[running.offsets[opened] - 1]
+        own = member_flags("「『")[before].astype(int) - member_flags("“‘")[before]
+        owners = np.searchsorted(passages.bounds[firsts], [*opened, *spans.starts], "right") - 1
         in_use = np.bincount(owners[: len(opened)], own, len(firsts))
         is_corner = np.where(in_use, in_use > 0, totals >= 0)[owners[len(opened) :]]
     else:
-        is_corner = np.full(len(pairs.starts), style == "corner")
-    rows = zip(pairs.kinds.tolist(), pairs.depths.tolist(), is_corner.tolist(), strict=True)
-    return [
-        "《》" if kind == TITLES else SHAPES["corner" if corner else "curly"][depth % 2]
-        for kind, depth, corner in rows
-    ]
+        is_corner = np.full(len(spans.starts), style == "corner")
+    rows = zip(spans.kinds.tolist(), spans.depths.tolist(), is_corner.tolist(), strict=True)
+    signs = signed_kinds()
+    return [signs[kind].written(depth, corner=corner) for kind, depth, corner in rows]
 
 
 def _script_votes(forms: Array) -> Array:
@@ -88,11 +85,11 @@ def _script_vote(form: int) -> int:
     return int(in_big5 and not in_gb and fold(np.array(form)) != form) - (in_gb and not in_big5)
 
 
-def _said(passages: Passages) -> Pairs:
-    quotes = existing_pairs(passages, QUOTES)[0]
+def _said(passages: Passages) -> Spans:
+    quotes = existing_spans(passages, QUOTES)[0]
     quotes = quotes.take(~np.isin(quotes.starts, passages.bounds))
     return quotes.take(member_flags(_VERBS_OF_SAYING)[fold(passages.codes[quotes.starts - 1])])
 
 
-def _is_short(quotes: Pairs) -> Array:
+def _is_short(quotes: Spans) -> Array:
     return quotes.ends - quotes.starts <= _LONGEST_WORD

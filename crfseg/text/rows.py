@@ -1,40 +1,58 @@
-"""Sentences that can be cited."""
+"""Sentences and spans as rows that can be cited."""
 
 from typing import Any
 
 import numpy as np
 
 from ..plumbing.arrays import Array
-from .text import Text
+from .spans import Spans
+from .text import Text, without_stand_ins
 
 FIELDS = ("file", "page", "kind", "paragraph", "start", "end", "text", "doubt")
+type Row = dict[str, Any]
 
 
-def to_rows(
-    name: str, text: Text, ends: Array, sentences: list[str], doubts: Array
-) -> list[dict[str, Any]]:
+def to_rows(name: str, text: Text, ends: Array, sentences: list[str], doubts: Array) -> list[Row]:
     """`sentences` are what the mask `ends` cuts the text into, in the order of the source."""
     if not sentences:
         return []
     passages, lasts = text.passages, np.flatnonzero(ends)
     firsts, main = np.append(0, lasts[:-1] + 1), passages.count - text.notes
-    owners, cited = np.searchsorted(passages.lasts, lasts), text.original or text
-    starts, stops = (
-        cited.offsets[firsts],
-        cited.after((cited.running or cited).tail_ends(lasts) - 1),
-    )
-    places = text.reading_places(text.offsets[firsts])
+    owners = np.searchsorted(passages.lasts, lasts)
+    kinds = np.select([owners >= main, text.headings[owners]], ["note", "heading"], "text")
+    order, worst = np.argsort(text.offsets[firsts]), np.maximum.reduceat(doubts, firsts)
+    return _cited(name, text, firsts[order], lasts[order], kinds[order], sentences, worst[order])
+
+
+def to_span_rows(name: str, text: Text, spans: Spans) -> list[Row]:
+    """They are in the order of the source. A span's text is as the source has it, less markup."""
+    spans = spans.take(np.argsort(text.offsets[spans.starts], kind="stable"))
+    running, lasts = text.running or text, spans.ends - 1
+    edges = zip(running.offsets[spans.starts], running.tail_ends(lasts), strict=True)
+    words = [without_stand_ins(running.source[start:end]) for start, end in edges]
+    return _cited(name, text, spans.starts, lasts, spans.column("name"), words, 1 - spans.chances)
+
+
+def _cited(
+    name: str,
+    text: Text,
+    firsts: Array,
+    lasts: Array,
+    kinds: Array,
+    words: list[str],
+    doubts: Array,
+) -> list[Row]:
+    """Return a row for each run of characters from one of `firsts` to one of `lasts`."""
+    original, places = text.original or text, text.reading_places(text.offsets[firsts])
     # A note is in the paragraph that it interrupts or follows.
-    hosts = np.searchsorted(text.paragraph_starts, places, side="right").clip(1)
-    labels = np.array(["", *text.matter.page_labels], object)
+    paragraphs = np.searchsorted(text.paragraph_starts, places, side="right").clip(1)
     columns = (
-        labels[np.searchsorted(text.matter.page_starts, places, side="right")],
-        np.select([owners >= main, text.headings[owners]], ["note", "heading"], "text"),
-        hosts,
-        starts,
-        stops,
+        text.matter.pages_at(places),
+        kinds.tolist(),
+        paragraphs.tolist(),
+        original.offsets[firsts].tolist(),
+        original.after((original.running or original).tail_ends(lasts) - 1).tolist(),
+        words,
+        doubts.astype(float).round(3).tolist(),
     )
-    order = np.argsort(text.offsets[firsts])
-    worst = np.maximum.reduceat(doubts, firsts).astype(float).round(3)[order].tolist()
-    cells = zip(*(column[order].tolist() for column in columns), sentences, worst, strict=True)
-    return [dict(zip(FIELDS, (name, *row), strict=True)) for row in cells]
+    return [dict(zip(FIELDS, (name, *row), strict=True)) for row in zip(*columns, strict=True)]

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_string
-from .characters import QUOTE_SIGNS, SENTENCE_ENDS, TITLE_SIGNS, member_flags
+from .characters import SENTENCE_ENDS, member_flags
 from .edits import Edits
-from .pairs import Pairs
+from .kinds import OPENING, sign_forms
 from .placing import mark_slots, place
-from .rows import to_rows
+from .rows import to_rows, to_span_rows
+from .spans import Spans
 from .text import Text, without_stand_ins
 
 _MOST_SHOWN = 5000
@@ -34,7 +35,7 @@ class Loans(NamedTuple):
 
     names: list[str]  # of the editions' documents
     of_gaps: Array  # the number of the document that decided each, or -1
-    of_pairs: Array
+    of_spans: Array
     matched: float  # the share of the characters that were found in one
 
 
@@ -51,7 +52,7 @@ class Segmentation:
     document: Document
     marks: Array
     probabilities: Array
-    pairs: Pairs = field(default_factory=Pairs.of)  # the new quotations and titles
+    spans: Spans = field(default_factory=Spans.of)  # those that were found, and not the text's own
     quotes: str | None = None  # the style of their signs, if the user named one
     left_alone: int = 0  # characters in passages that were taken to be punctuated already
     loans: Loans | None = None
@@ -92,7 +93,7 @@ class Segmentation:
         """For each of `changes`: "model", or the name of the edition that it was carried from."""
         if self.loans is None:
             return ["model"] * len(self.changes)
-        lenders = np.append(self.loans.of_gaps, self.loans.of_pairs[::-1])
+        lenders = np.append(self.loans.of_gaps, self.loans.of_spans[::-1])
         names = [*self.loans.names, "model"]
         return [names[number] for number in lenders[self._edits(self.parsed).gaps].tolist()]
 
@@ -108,13 +109,17 @@ class Segmentation:
         sentences = self._cut(ends)
         return to_rows(self.name, self.parsed, ends, sentences, doubts)
 
+    def span_rows(self) -> list[dict[str, Any]]:
+        """Return each new span with its file, page, paragraph, kind, start, end, text and doubt."""
+        return to_span_rows(self.name, self.parsed, self.spans)
+
     def running_with_marks(self) -> tuple[str, Array]:
         """Return it, and for each code point the place in the running text that it goes with."""
         plain = self.parsed.running or self.parsed
         edits, positions = self._edits(plain), np.arange(len(plain.source))
         removed = spread(edits.starts, edits.ends)
         new = edits.take(edits.codes > 0)
-        is_opening = member_flags(QUOTE_SIGNS[0] + TITLE_SIGNS[0])[new.codes]
+        is_opening = member_flags(sign_forms(OPENING))[new.codes]
         at = new.starts - np.searchsorted(removed, new.starts)
         positions = np.insert(np.delete(positions, removed), at, new.starts - ~is_opening)
         return edits.applied(plain.source), positions
@@ -161,8 +166,8 @@ class Segmentation:
         return self.parsed.pieces(self._edits(plain).applied(plain.source), ends)
 
     def _edits(self, text: Text) -> Edits:
-        return place(text, self.marks, self.pairs, self.quotes)
+        return place(text, self.marks, self.spans, self.quotes)
 
     def _changes(self, edits: Edits) -> list[tuple[int, str, float]]:
-        chances = np.append(self.probabilities, self.pairs.chances[::-1])[edits.gaps].tolist()
+        chances = np.append(self.probabilities, self.spans.chances[::-1])[edits.gaps].tolist()
         return list(zip(edits.starts.tolist(), to_string(edits.codes), chances, strict=True))

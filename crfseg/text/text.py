@@ -13,15 +13,14 @@ from .characters import (
     LEADING,
     LINE_END,
     PAUSE,
-    QUOTE_SIGNS,
     TAIL,
-    TITLE_SIGNS,
     WORD,
     classify,
     is_mark,
     member_flags,
 )
-from .gaps import MOST_SIGNS, QUOTES, SEALED, TITLES, Gaps
+from .gaps import SEALED, Gaps, packed_signs
+from .kinds import CLOSING, OPENING, sign_forms, signed_kinds
 from .lexicon import fold
 from .passages import Passages
 
@@ -39,6 +38,11 @@ class Matter:
     # The start and end of each footnote, and the place in the text that it belongs to.
     anchors: list[tuple[int, int, int]] = field(default_factory=list)
 
+    def pages_at(self, places: Array) -> list[str]:
+        """Return the label of the page that each place is on, or "" before the first page."""
+        labels = ["", *self.page_labels]
+        return [labels[page] for page in np.searchsorted(self.page_starts, places, side="right")]
+
 
 @dataclass(frozen=True, eq=False)
 class Text:
@@ -48,19 +52,19 @@ class Text:
     passages: Passages
     offsets: Array  # (characters,) where each character starts in the source
     slots: Array  # (characters,) where the gap's first mark is, or where a new one would go
-    mark_spans: Array  # (2, marks) the start and end of every mark; an escaped one is long
-    running: "Text | None" = None  # the same passages without the source's markup
+    mark_ranges: Array  # (2, marks) the start and end of every mark; an escaped one is long
+    running: Text | None = None  # the same passages without the source's markup
     notes: int = 0  # how many of the passages, which come last, are interlinear notes
     apart: bool = False  # whether each passage is a text of its own
     # For each code point of `running`, its place in the source; and there, the width of each.
     places: Array | None = None
     widths: Array | None = None
     notes_start: int = 1 << 62  # in the running text
-    original: "Text | None" = None  # the same characters, before old marks were removed
+    original: Text | None = None  # the same characters, before old marks were removed
     matter: Matter = field(default_factory=Matter)
 
     @staticmethod
-    def parse(source: str) -> "Text":
+    def parse(source: str) -> Text:
         """Read a string that has no markup, and in which a line is a passage."""
         return locate(source, *classify(source))
 
@@ -100,9 +104,9 @@ class Text:
         return np.where((notes >= 0) & (places < ends[notes]), anchors[notes], places)
 
     def without_marks(self) -> str:
-        return to_string(np.delete(to_codes(self.source), spread(*self.mark_spans)))
+        return to_string(np.delete(to_codes(self.source), spread(*self.mark_ranges)))
 
-    def with_gaps(self, gaps: Gaps) -> "Text":
+    def with_gaps(self, gaps: Gaps) -> Text:
         if gaps is self.passages.gaps:
             return self
         passages = replace(self.passages, gaps=gaps)
@@ -189,16 +193,17 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
 def _count_signs(codes: Array, kinds: Array, offsets: Array, closes: Array, opens: Array) -> None:
     """A sign belongs to the nearest character inside it, if that is on its own line."""
     others = np.flatnonzero(kinds > TAIL)
-    signs = others[member_flags("".join(QUOTE_SIGNS + TITLE_SIGNS)).take(codes.take(others))]
+    signs = others[member_flags(sign_forms(OPENING, CLOSING)).take(codes.take(others))]
     if not (len(signs) and len(offsets)):
         return
     line_ends, after = others[kinds[others] == LINE_END], np.searchsorted(offsets, signs)
-    for side, (counts, owners) in enumerate(((opens, after), (closes, after - 1))):
+    for side, counts, owners in ((OPENING, opens, after), (CLOSING, closes, after - 1)):
         lines = np.searchsorted(line_ends, [signs, offsets.take(owners, mode="clip")])
         is_owned = (owners >= 0) & (owners < len(offsets)) & (lines[0] == lines[1])
-        for kind, shapes in ((QUOTES, QUOTE_SIGNS), (TITLES, TITLE_SIGNS)):
-            at, count = count_values(owners[is_owned & member_flags(shapes[side])[codes[signs]]])
-            counts[at] |= (np.minimum(count, MOST_SIGNS) << kind).astype(np.uint8)
+        for kind, shapes in signed_kinds().items():
+            is_of_kind = member_flags(shapes.forms[side])[codes[signs]]
+            at, count = count_values(owners[is_owned & is_of_kind])
+            counts[at] |= packed_signs(count, kind)
 
 
 def _gaps_in_titles(codes: Array, kinds: Array, offsets: Array) -> Array:

@@ -1,7 +1,7 @@
 // What a proofreader can do at the cursor. Each returns a key of the wording if it could not.
 
 import { parseKey } from "./edition.js";
-import { canAdd, innermostPair, newPairs } from "./pairs.js";
+import { canAdd, innermostSpan, newSpans } from "./spans.js";
 
 export const setMark = (mark) => (edition, view) => edition.change([[`m:${view.cursor}`, mark]]);
 export const confirmMark = (edition, view) => setMark(edition.mark(view.cursor))(edition, view);
@@ -17,27 +17,27 @@ export const goToDoubt = (direction) => (edition, view) => {
   return gap === null ? "noDoubts" : view.moveTo(gap);
 };
 
-export const addPair = (kind) => (edition, view) => {
+export const addSpan = (kind) => (edition, view) => {
   const ends = [view.anchor ?? view.cursor, view.cursor];
-  const pair = [kind, Math.min(...ends), Math.max(...ends)];
-  if (!canAdd(edition, pair)) return "doesNotNest";
-  edition.change([[pair.join(":"), 1]]);
-  view.moveTo(pair[2]);
+  const span = [kind, Math.min(...ends), Math.max(...ends)];
+  if (!canAdd(edition, span)) return "doesNotNest";
+  edition.change([[span.join(":"), 1]]);
+  view.moveTo(span[2]);
 };
 
-export function removePair(edition, view) {
-  const pair = innermostPair(edition, view.cursor);
-  if (!pair || pair[1] > view.cursor || pair[2] < view.cursor) return "noPair";
-  edition.change([[pair.join(":"), 0]]);
+export function removeSpan(edition, view) {
+  const span = innermostSpan(edition, view.cursor);
+  if (!span || span[1] > view.cursor || span[2] < view.cursor) return "noSpan";
+  edition.change([[span.join(":"), 0]]);
 }
 
-// `end` is 1 for the opening sign of the nearest pair, and 2 for the closing one.
-export const movePair = (end) => (edition, view) => {
-  const pair = innermostPair(edition, view.cursor);
-  if (!pair) return "noPair";
-  const moved = pair.with(end, view.cursor);
-  if (!canAdd(edition, moved, pair)) return "doesNotNest";
-  edition.change([[pair.join(":"), 0], [moved.join(":"), 1]]);
+// `end` is 1 for the opening sign of the nearest span, and 2 for the closing one.
+export const moveSpan = (end) => (edition, view) => {
+  const span = innermostSpan(edition, view.cursor);
+  if (!span) return "noSpan";
+  const moved = span.with(end, view.cursor);
+  if (!canAdd(edition, moved, span)) return "doesNotNest";
+  edition.change([[span.join(":"), 0], [moved.join(":"), 1]]);
 };
 
 export function toggleHeading(edition, view) {
@@ -54,7 +54,7 @@ export function toggleChecked(edition, view) {
     for (let gap = first; gap <= last; gap++) {
       if (edition.mark(gap) !== edition.data.old[gap]) edit.push([`m:${gap}`, edition.mark(gap)]);
     }
-    for (const pair of newPairs(edition)) if (first <= pair[1] && pair[1] <= last) edit.push([pair.join(":"), 1]);
+    for (const span of newSpans(edition)) if (first <= span[1] && span[1] <= last) edit.push([span.join(":"), 1]);
     edit.push([`c:${first}:${last}`, 1]);
   }
   edition.change(edit);

@@ -1,7 +1,8 @@
 // Keys, clicks and buttons.
 
-import { addPair, confirmMark, goToDoubt, movePair, removePair, setMark, toggleChecked, toggleHeading, toggleMark } from "./actions.js";
+import { addSpan, confirmMark, goToDoubt, moveSpan, removeSpan, setMark, toggleChecked, toggleHeading, toggleMark } from "./actions.js";
 import { toCorrections } from "./corrections.js";
+import { KINDS } from "./kinds.js";
 import { byId, download, flip, settings, showWording } from "./screen.js";
 
 const MARKS = "，。、；：？！";
@@ -31,9 +32,7 @@ export function connectControls(reader) {
     doubt: moving(goToDoubt(1)),
     confirm: editing(confirmMark),
     remove: editing(setMark(0)),
-    quote: editing(addPair("q")),
-    title: editing(addPair("t")),
-    unpair: editing(removePair),
+    unpair: editing(removeSpan),
     heading: editing(toggleHeading),
     check: editing(toggleChecked),
     alike: () => reader.edition && reader.places.listAlike(reader.view.cursor),
@@ -55,11 +54,9 @@ export function connectControls(reader) {
     0: buttons.remove,
     n: buttons.doubt,
     p: buttons["previous-doubt"],
-    q: buttons.quote,
-    t: buttons.title,
     x: buttons.unpair,
-    "[": editing(movePair(1)),
-    "]": editing(movePair(2)),
+    "[": editing(moveSpan(1)),
+    "]": editing(moveSpan(2)),
     h: buttons.heading,
     c: buttons.check,
     l: buttons.alike,
@@ -80,6 +77,15 @@ export function connectControls(reader) {
     keys[index + 1] = keys[mark] = keys[",.\\;:?!"[index]] = editing(setMark(index + 1));
     connectButton(button, keys[mark]);
   });
+  for (const { letter, signs, chinese } of Object.values(KINDS)) {
+    const button = byId("kind-buttons").appendChild(document.createElement("button"));
+    const action = editing(addSpan(letter));
+    button.textContent = signs ? signs.map((forms) => forms[0]).join("") : chinese;
+    button.dataset.kind = letter;
+    connectButton(button, action);
+    // A kind whose letter is the key of something else has its button only.
+    if (!Object.hasOwn(keys, letter)) [keys[letter], button.dataset.key] = [action, letter.toUpperCase()];
+  }
   for (const [id, action] of Object.entries(buttons)) connectButton(byId(id), action);
   connectKeys(keys);
   connectMouse(reader);

@@ -1,9 +1,10 @@
 // The corrections file. It names characters by their offsets, so that it suits any model.
 
 import { SCALE, parseKey } from "./edition.js";
+import { KINDS } from "./kinds.js";
 
 const [FORMAT, VERSION] = ["crfseg-corrections", 2];
-const SPAN_KINDS = { q: "quotation", t: "title", h: "heading", c: "checked" };
+const SPAN_KINDS = { ...Object.fromEntries(Object.values(KINDS).map(({ letter, name }) => [letter, name])), h: "heading", c: "checked" };
 
 export function toCorrections(edition) {
   const { digest, offsets, marks } = edition.data;

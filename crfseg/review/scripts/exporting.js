@@ -1,6 +1,7 @@
 // The source with the chosen marks and signs, and nothing else changed. It mirrors placing.py.
 
-import { signsOf } from "./pairs.js";
+import { CLOSING, OPENING, innerSigns } from "./kinds.js";
+import { signsOf } from "./spans.js";
 
 export function exportedSource(edition) {
   const { source, offsets, ends, slots, openings, old, longMarks, marks } = edition.data;
@@ -15,13 +16,13 @@ export function exportedSource(edition) {
     const [slot, end] = [slots[gap] ?? offsets[gap] + 1, ends[gap] ?? offsets[gap] + 1];
     for (const sign of own?.opening ?? []) {
       let at = openings[gap] ?? offsets[gap];
-      while (sign !== "《" && points[at - 1] === "《") at--;
+      while (points[at - 1] && innerSigns(sign, OPENING).includes(points[at - 1])) at--;
       write(opening, at, sign);
     }
-    for (const sign of own?.word ?? []) write(closing, sign === "》" ? end : skip(end, "》〉"), sign);
+    for (const sign of own?.word ?? []) write(closing, skip(end, innerSigns(sign, CLOSING)), sign);
     if (mark !== old[gap] && old[gap]) removed.push(slot);
     if (mark !== old[gap] && mark) write(closing, slot, marks[mark - 1]);
-    for (const sign of own?.speech ?? []) write(closing, Math.max(skip(end, `》〉${marks}?!.`), slot), sign);
+    for (const sign of own?.speech ?? []) write(closing, Math.max(skip(end, `${innerSigns(sign, CLOSING)}${marks}?!.`), slot), sign);
   }
   for (const slot of removed) points.fill("", slot, slot + (longMarks[slot] ?? 1));
   points.push("");

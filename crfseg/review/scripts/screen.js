@@ -1,5 +1,6 @@
 // The parts of the page that say something, in the reader's language and direction.
 
+import { KINDS } from "./kinds.js";
 import { WORDING } from "./wording.js";
 
 const SETTINGS = "crfseg:settings";
@@ -19,6 +20,10 @@ export function showWording() {
   document.documentElement.lang = settings.chinese ? "zh-Hant" : "en";
   for (const element of document.querySelectorAll("[data-word]")) element.textContent = word(element.dataset.word);
   for (const element of document.querySelectorAll("[data-hint]")) element.title = element.placeholder = word(element.dataset.hint);
+  for (const button of document.querySelectorAll("[data-kind]")) {
+    const { kind, key } = button.dataset;
+    button.title = word("markAs", KINDS[kind][settings.chinese ? "chinese" : "name"]) + (key ? ` (${key})` : "");
+  }
   byId("direction").textContent = word(settings.vertical ? "horizontal" : "vertical");
   byId("text").classList.toggle("vertical", settings.vertical);
 }

@@ -1,7 +1,7 @@
 // Shows an edition a page at a time, so that a key costs the same in any length of text.
 
 import { SCALE } from "./edition.js";
-import { signsOf } from "./pairs.js";
+import { signsOf, underlinedGaps } from "./spans.js";
 
 const PAGE_CHARACTERS = 1500;
 
@@ -130,7 +130,8 @@ export class View {
 
   paint() {
     const { edition, cursor } = this;
-    const signs = signsOf(edition, ([, first, last]) => this.units.has(first) || this.units.has(last));
+    const isShown = ([, first, last]) => this.units.has(first) || this.units.has(last);
+    const [signs, underlined] = [signsOf(edition, isShown), underlinedGaps(edition, isShown)];
     const [first, last] = this.anchor === null ? [] : [Math.min(this.anchor, cursor), Math.max(this.anchor, cursor)];
     const set = (element, text, names) => {
       if (text !== null && element.textContent !== text) element.textContent = text;
@@ -140,6 +141,7 @@ export class View {
       const mark = edition.data.marks[edition.mark(gap) - 1] ?? "";
       set(parts.slot, mark, `${edition.author(gap)}${edition.isDoubtful(gap) ? " doubtful" : ""}${mark ? "" : " empty"}`);
       set(parts.unit, null, gap === cursor ? "cursor" : first <= gap && gap <= last ? "chosen" : "");
+      set(parts.body, null, underlined.has(gap) ? "underlined" : "");
       for (const [side, element] of Object.entries(parts.signs)) {
         const shown = signs.get(gap)?.[side].join("") ?? "";
         set(element, shown, shown && !edition.isChecked[gap] ? "sign" : "");
