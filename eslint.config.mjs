@@ -5,6 +5,8 @@ export default [
   {
     files: ["crfseg/review/scripts/*.js"],
     languageOptions: { globals: Object.fromEntries(browser.split(" ").map((name) => [name, "readonly"])) },
+  },
+  {
     rules: {
       ...Object.fromEntries(rules.split(" ").map((name) => [name, "error"])),
       "max-lines": ["error", 200],

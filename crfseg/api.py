@@ -1,26 +1,23 @@
 """The bundled models, and the shortcuts that use them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score
 from .errors import InputError, ModelError
 from .models import BUNDLED, FOLDER, read_bundled
 from .plumbing.files import PathLike
-from .segmenter import Segmenter
+from .segmenter import Extractors, Segmenter
 from .tagging import modelfile
 from .tagging.modelfile import State
 
-if TYPE_CHECKING:
-    from .features import Feature
-
-ModelLike = Segmenter | PathLike | None
+type ModelLike = Segmenter | PathLike | None
 
 
-def load(model: ModelLike = None, *, extractors: Sequence[Feature] = ()) -> Segmenter:
+def load(model: ModelLike = None, *, extractors: Extractors = ()) -> Segmenter:
     """Load a bundled model by name, or a model file. Without either, the best bundled one.
 
     A model that was trained with your own extractors needs them again in `extractors`.

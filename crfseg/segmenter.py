@@ -29,6 +29,8 @@ from .text.text import Text
 if TYPE_CHECKING:
     from .features import Feature
 
+# An alias is evaluated only on demand, so `inspect.signature` works without that import.
+type Extractors = Sequence[Feature]
 DEFAULT_THRESHOLD = 0.5
 
 
@@ -166,7 +168,7 @@ class Segmenter:
         modelfile.write(path, "model", self.state())
 
     @staticmethod
-    def read(path: PathLike, extractors: Sequence[Feature] = ()) -> Segmenter:
+    def read(path: PathLike, extractors: Extractors = ()) -> Segmenter:
         def build(state: State) -> Segmenter:
             segmenter = Segmenter.from_state(state, extractors)
             segmenter.model.check()
@@ -177,7 +179,7 @@ class Segmenter:
         return modelfile.read(path, "model", build, {1: _from_format_1})
 
     @staticmethod
-    def from_state(state: State, extractors: Sequence[Feature] = ()) -> Segmenter:
+    def from_state(state: State, extractors: Extractors = ()) -> Segmenter:
         calibration = Calibration(**state["calibration"]) if state["calibration"] else None
         model = _restore(state["backend"], with_shared_statistics(state)["model"], extractors)
         return Segmenter(model, state["card"], calibration)
@@ -212,7 +214,7 @@ class Segmenter:
         return replace(prediction, probabilities=self.calibration.apply(prediction.probabilities))
 
 
-def _restore(backend: str, state: State, extractors: Sequence[Feature]) -> Model:
+def _restore(backend: str, state: State, extractors: Extractors) -> Model:
     # Each backend is imported only when it is needed: start-up counts.
     if backend == "crf":
         from .crf.model import CRFModel

@@ -1,16 +1,13 @@
 import errno
-import hashlib
 import os
 import random
 import resource
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import pytest
 from conftest import COMMAND
@@ -18,7 +15,6 @@ from conftest import COMMAND
 import crfseg
 from crfseg.formats.encoding import LARGEST_FILE
 from crfseg.formats.folders import JOURNAL
-from crfseg.plumbing.files import database_address
 from crfseg.text import segmentation
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
@@ -154,23 +150,6 @@ def test_the_record_moves_with_the_results_and_may_be_damaged(tmp_path):
     assert len(punctuate(tmp_path, "moved").failed) == 1
     assert punctuate(tmp_path, "moved", force=True).written == 1
     assert punctuate(tmp_path, "moved", marks="breaks").written == 1
-
-
-def test_the_first_releases_record_is_taken_over(tmp_path, cache):
-    write(tmp_path, {"raw/a.txt": BARE, "out/a.txt": "old result"})
-    row = os.fsencode(tmp_path / "out/a.txt"), hashlib.sha256(b"old result").digest()[:16], b""
-    with closing(sqlite3.connect(cache / "outputs.sqlite")) as database, database:
-        database.execute("CREATE TABLE outputs (path BLOB, content BLOB, recipe BLOB)")
-        database.execute("INSERT INTO outputs VALUES (?, ?, ?)", row)
-    assert punctuate(tmp_path).written == 1
-    (cache / "outputs.sqlite").write_bytes(b"damaged")
-    write(tmp_path, {"out/a.txt": "old result"})
-    assert len(punctuate(tmp_path).failed) == 1
-
-
-def test_a_database_on_a_network_share_has_a_valid_address():
-    address = database_address(PureWindowsPath(r"\\server\share\cbdb.db"))
-    assert address == "file:////server/share/cbdb.db?mode=ro"
 
 
 def test_the_output_may_lie_inside_the_input(tmp_path):

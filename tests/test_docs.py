@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import inspect
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import crfseg
 from crfseg.datasets import SAMPLE
 
 ROOT = Path(__file__).parents[1]
@@ -75,3 +77,12 @@ def test_imports_go_down_the_layers():
                 ):
                     assert depth[name] > depth[parts[0]], f"{path} imports {name}"
         assert parts[0] in depth or parts[0].startswith("__"), f"{path} is in no layer"
+
+
+def test_every_public_signature_can_be_shown():
+    """An annotation that names what was imported only for the type checker would raise here."""
+    public = [getattr(crfseg, name) for name in crfseg.__all__]
+    members = [m for each in public if inspect.isclass(each) for m in vars(each).values()]
+    functions = [f for f in public + members if inspect.isfunction(getattr(f, "__func__", f))]
+    assert all(isinstance(inspect.signature(f), inspect.Signature) for f in functions)
+    assert "extractors" in inspect.signature(crfseg.load).parameters

@@ -1,5 +1,8 @@
 """A file that cannot be read rightly is refused, with its cause."""
 
+import subprocess
+import sys
+
 import pytest
 from conftest import unmarked
 from documents import (
@@ -64,3 +67,16 @@ def test_big5_with_characters_of_its_own_is_refused():
             segment(
                 ("先生年四十七在黃州寓居臨皋亭就東坡築雪堂".encode("cp950") + extra) * 2, "a.txt"
             )
+
+
+def test_wikitext_without_its_parser_says_what_to_install(tmp_path):
+    (tmp_path / "a.wiki").write_text(BARE, encoding="utf-8")
+    program = (
+        "import sys; sys.modules['mwparserfromhell'] = None; import crfseg.cli.main as m; m.main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, "punctuate", tmp_path / "a.wiki"], capture_output=True
+    )
+    [line] = done.stderr.decode().splitlines()
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert line.endswith('wikitext needs mwparserfromhell: in a clone, pip install ".[wiki]"')

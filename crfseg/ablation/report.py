@@ -56,7 +56,7 @@ class Ablation:
     def _as_text(self) -> str:
         rows = self._cells()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
         return "\n".join([*lines, "", *self._notes()]) + "\n"
 
     def _as_markdown(self) -> str:

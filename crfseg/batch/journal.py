@@ -2,16 +2,14 @@
 
 import hashlib
 import os
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ..formats.folders import JOURNAL
-from ..plumbing.files import cache_folder, read_only_database
 
-Entries = dict[tuple[str, str], str]  # from a name and a content to its origin, all as digests
+type Entries = dict[tuple[str, str], str]  # from a name and a content to its origin, all as digests
 
 
 def checksum(data: bytes) -> str:
@@ -30,7 +28,7 @@ class Journal:
 
     def origin_of(self, path: Path, content: bytes) -> str | None:
         """Return the digest of the source and settings that made this file, if we made it."""
-        return self._entries(path.parent).get(_key(path, content)) or _in_cache(path, content)
+        return self._entries(path.parent).get(_key(path, content))
 
     def record(self, outputs: Iterable[tuple[Path, bytes, str]]) -> None:
         """Record (path, content, origin) triples. The folders must exist."""
@@ -66,14 +64,3 @@ def _key(path: Path, content: bytes) -> tuple[str, str]:
 def _lines(entries: Entries) -> bytes:
     lines = (f"{name} {content} {origin}\n" for (name, content), origin in entries.items())
     return "".join(lines).encode("ascii", "replace")
-
-
-def _in_cache(path: Path, content: bytes) -> str | None:
-    """Release 0.1.0 kept one record for all outputs, in the cache."""
-    if not (database := cache_folder() / "outputs.sqlite").is_file():
-        return None
-    key = os.fsencode(os.path.abspath(path)), bytes.fromhex(checksum(content))  # noqa: PTH100
-    with suppress(sqlite3.Error), closing(read_only_database(database)) as old:
-        if old.execute("SELECT 1 FROM outputs WHERE path = ? AND content = ?", key).fetchone():
-            return "0.1.0"
-    return None

@@ -1,12 +1,12 @@
 """Which file goes where."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
 from ..formats.folders import Found, require_present, walk
-from ..plumbing.files import is_same
+from ..plumbing.files import identity, is_same
 
 
 def plan(
@@ -59,17 +59,9 @@ class Inputs:
         self._paths, self._output = paths, output
 
     def __contains__(self, target: Path) -> bool:
-        return _identity(target) in self._identities
+        return identity(target) in self._identities
 
     @cached_property
-    def _identities(self) -> set[tuple[int, int] | None]:
+    def _identities(self) -> set[Hashable]:
         found = (found for path in self._paths for found in walk(path, leave_out=self._output))
-        return {_identity(each.path) for each in found} - {None}
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+        return {identity(each.path) for each in found} - {None}

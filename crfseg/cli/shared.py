@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..corpora.corpus import Corpus
     from .flags import Flags
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)
 LABELS = click.Choice(LABEL_CHOICES)
 FEATURES = {

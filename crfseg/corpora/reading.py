@@ -16,7 +16,7 @@ from ..plumbing.files import PathLike, describe
 from ..text.passages import Passages
 from .corpus import Corpus, read_record
 
-Piece = tuple[Passages, Mapping[str, Any]]
+type Piece = tuple[Passages, Mapping[str, Any]]
 
 
 def read_corpus(*paths: PathLike, **options: Any) -> Corpus:

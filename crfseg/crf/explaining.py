@@ -12,7 +12,7 @@ from ..text.passages import Passages
 from .linear import Table
 from .model import CRFModel
 
-Weighted = tuple[str, float]  # an attribute, and how far it favours a break; below 0, no break
+type Weighted = tuple[str, float]  # an attribute, and how far it favours a break; below 0, no break
 
 
 def explain(any_model: Model, passages: Passages, gap: int) -> list[Weighted]:

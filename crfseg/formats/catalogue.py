@@ -29,10 +29,17 @@ class Format:
     structure: str = ""  # (source) gives what marks must not change, where they could
     track: str = ""  # (source, edits) writes them as tracked changes
     as_utf8: str = ""  # (source) keeps what it says about its own encoding true
+    extra: str = ""  # of crfseg's installation, if its reader needs one
 
     def function(self, role: str) -> Callable[..., Any] | None:
         module, _, name = getattr(self, role).partition(".")
-        return getattr(import_module(f".{module}", __package__), name) if name else None
+        try:
+            return getattr(import_module(f".{module}", __package__), name) if name else None
+        except ModuleNotFoundError as error:
+            if not self.extra:
+                raise
+            command = f'pip install ".[{self.extra}]"'
+            raise InputError(f"{self.name} needs {error.name}: in a clone, {command}") from None
 
 
 def _of_records(
@@ -89,6 +96,7 @@ _FORMATS = [
         r"\[\[[^\[\]\n]+\]\]|-\{[^{}]+\}-|<ref[ >]",
         read="wikitext.read_wikitext",
         structure="wikitext.wikitext_structure",
+        extra="wiki",
     ),
     Format(
         "markdown",

@@ -30,7 +30,7 @@ from .lines import (
 )
 
 # From passages, to the probability of a break in each gap.
-Judge = Callable[[Passages], Array]
+type Judge = Callable[[Passages], Array]
 
 _SAMPLES, _CONTEXT = 32, 14
 _HEADING = 1.5  # log-odds

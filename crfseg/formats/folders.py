@@ -12,6 +12,7 @@ from ..plumbing.files import describe, is_same
 from .encoding import LARGEST_FILE, require_size
 
 JOURNAL = ".crfseg-outputs"
+_BLOCK = 1 << 20  # the Windows console refuses to be read for over 32 MB at once
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -69,4 +70,8 @@ def read_stream(file: BinaryIO) -> bytes:
         file.seek(start)
         if size:
             return file.read()
-    return file.read(LARGEST_FILE + 1)
+    # A short block is the last. To ask again would make a terminal wait for a second Ctrl-D.
+    blocks = [file.read(_BLOCK)]
+    while len(blocks[-1]) == _BLOCK and len(blocks) * _BLOCK <= LARGEST_FILE:
+        blocks.append(file.read(_BLOCK))
+    return b"".join(blocks)

@@ -20,7 +20,7 @@ from ..text.text import Matter, Text, locate
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")
-Ranges = Array  # (2, ranges): starts and ends in the source
+type Ranges = Array  # (2, ranges): starts and ends in the source
 
 
 def to_ranges(pairs: Iterable[tuple[int, int]]) -> Ranges:

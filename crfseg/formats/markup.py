@@ -11,7 +11,7 @@ from ..text.characters import CLINGING, LACUNA, LEADING
 from ..text.clusters import glyph_named
 from .layout import PARAGRAPH, Layout, Ranges, at, merged, ranges_of, to_ranges, within
 
-Range = tuple[int, int]
+type Range = tuple[int, int]
 (
     TEXT,  # all else is hidden
     VERBATIM,  # text in which & begins no reference and line ends count

@@ -18,7 +18,7 @@ from .folders import read_bytes, require_present
 from .layout import line_number
 from .tables import rows_of
 
-Entry = tuple[str, str]  # a word and its type
+type Entry = tuple[str, str]  # a word and its type
 _PLACEHOLDERS = re.compile("未詳|未详|信息缺乏|某")
 _ROWS_ABOVE_HEADER = 20
 # In folded forms.
@@ -67,7 +67,7 @@ def read_word_list(path: PathLike, *, dynasty: str | None = None) -> list[Entry]
 
 
 def _is_word(word: str) -> bool:
-    return (
+    return bool(
         len(word) > 1 and not _PLACEHOLDERS.search(word) and (classify(word)[1] == CHARACTER).all()
     )
 

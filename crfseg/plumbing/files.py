@@ -3,9 +3,9 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePath
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from ..errors import InputError
@@ -13,7 +13,7 @@ from ..errors import InputError
 if TYPE_CHECKING:
     import sqlite3
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 @contextmanager
@@ -33,6 +33,7 @@ def replacing(path: PathLike, *, repeatable: bool = False) -> Iterator[BinaryIO]
     # The name is fixed, so that a rerun clears away what a killed run left.
     partial = path.with_name(f".{path.name[:60]}.partial")
     try:
+        _remove(partial)
         with partial.open("wb") as file:
             if mode is not None:
                 partial.chmod(mode)
@@ -42,10 +43,20 @@ def replacing(path: PathLike, *, repeatable: bool = False) -> Iterator[BinaryIO]
                 os.fsync(file.fileno())
         partial.replace(path)
     except BaseException as error:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # the first error is the one to report
+            _remove(partial)
         if isinstance(error, OSError):
             error.filename, error.filename2 = str(path), None
         raise
+
+
+def _remove(path: Path) -> None:
+    """Windows deletes no file that is read-only."""
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        path.chmod(stat.S_IWRITE)
+        path.unlink()
 
 
 def require_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
@@ -61,11 +72,20 @@ def require_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise InputError(f"the output {path} is also an input: name another")
 
 
-def is_same(first: PathLike, second: PathLike) -> bool:
+def identity(path: PathLike) -> Hashable | None:
+    """Return what tells a file from all others under any of its names, or None if it is missing."""
     try:
-        return Path(first).samefile(second)
+        status = Path(path).stat()
     except OSError:
-        return False
+        return None
+    # Some drives on Windows, such as network and cloud ones, give every file the number 0.
+    if not status.st_ino:
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+def is_same(first: PathLike, second: PathLike) -> bool:
+    return (own := identity(first)) is not None and own == identity(second)
 
 
 def describe(error: Exception) -> str:
@@ -78,12 +98,12 @@ def describe(error: Exception) -> str:
 def read_only_database(path: Path) -> sqlite3.Connection:
     import sqlite3
 
-    return sqlite3.connect(database_address(path.resolve()), uri=True)
+    return sqlite3.connect(database_address(path.resolve().as_uri()), uri=True)
 
 
-def database_address(path: PurePath) -> str:
+def database_address(uri: str) -> str:
     """SQLite takes no host in an address, so the server of a network share goes into its path."""
-    return f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode=ro"
+    return f"{re.sub('^file://(?!/)', 'file:////', uri)}?mode=ro"
 
 
 def cache_folder() -> Path:

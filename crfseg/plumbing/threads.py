@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-Map = Callable[..., Iterator[Any]]
+type Map = Callable[..., Iterator[Any]]
 # Beyond this the threads mostly wait for the interpreter's lock.
 _MOST_THREADS = 4
 

@@ -12,15 +12,13 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import CrfsegError, InputError
 from .libc import keep_freed_memory
 from .threads import at_most
 
-T = TypeVar("T")
-R = TypeVar("R")
-Submit = Callable[[Any], Future]
+type Submit = Callable[[Any], Future]
 
 CONNECTION_SECONDS = 10
 _ONE_THREAD = dict.fromkeys(
@@ -29,7 +27,7 @@ _ONE_THREAD = dict.fromkeys(
 _work: Callable[[Any], Any]  # in a local worker, what it does with each task
 
 
-def run_tasks(
+def run_tasks[T, R](
     work: Callable[[T], R],
     tasks: Iterable[T],
     *,
@@ -59,7 +57,7 @@ def run_tasks(
                 yield task, work(task)
 
 
-def _drain(
+def _drain[T](
     submit: Submit, tasks: Iterator[T], most: int, check: Callable[[], object] = lambda: None
 ) -> Iterator[tuple[T, Any]]:
     """`check` is called whenever no task has finished for a while."""
@@ -90,7 +88,9 @@ def _local_pool(work: Callable[[Any], Any], jobs: int) -> Iterator[Submit]:
                 thread.join(timeout=1)
 
 
-def _on_cluster(work: Callable[[T], R], tasks: Iterator[T], address: str) -> Iterator[tuple[T, R]]:
+def _on_cluster[T, R](
+    work: Callable[[T], R], tasks: Iterator[T], address: str
+) -> Iterator[tuple[T, R]]:
     try:
         import distributed
     except ImportError:

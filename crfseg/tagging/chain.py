@@ -21,7 +21,7 @@ TRANSITION_RANGE = 35.0
 _STEPS_BETWEEN_CHECKS = 8
 
 # From the message into a position and that position's input, writes the message into the next.
-Advance = Callable[[Array, Array, Array], None]
+type Advance = Callable[[Array, Array, Array], None]
 
 
 class Lattice:
