@@ -36,7 +36,7 @@ _HOMES = {
     "punctuate": "api",
     "punctuate_files": "batch.run",
     "read_corpus": "corpora.reading",
-    "read_word_list": "formats.word_lists",
+    "read_word_list": "formats.opening.word_lists",
     "report_errors": "review.mistakes",
     "review_page": "review.proofreading",
     "train": "training",
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from .crf.recipe import CRF
     from .crf.suite import Solver
     from .errors import CrfsegError
-    from .formats.word_lists import read_word_list
+    from .formats.opening.word_lists import read_word_list
     from .neural.cbow import embed
     from .neural.recipe import BiLSTMCRF
     from .neural.settings import Architecture, Schedule

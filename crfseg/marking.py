@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .formats.documents import Document
+from .formats.opening.source_files import SourceFile
 from .options import Options
 from .plumbing.arrays import to_bounds
 from .tagging.decoding import Carried, Decoder
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def mark_texts(
-    read: Sequence[tuple[Text, Document]], decoder: Decoder, options: Options
+    read: Sequence[tuple[Text, SourceFile]], decoder: Decoder, options: Options
 ) -> list[Segmentation]:
     """The texts go through the model as one batch. `options` has been through `with_editions`."""
     texts = [text for text, _ in read]
@@ -41,13 +41,13 @@ def mark_texts(
         marks = decoder.retype(passages.with_marks(marks))
     spans = find_spans(passages.with_marks(marks)) if options.marks == "full" else Spans.of()
     ranges, results = pairwise(to_bounds([text.passages.size for text in texts]).tolist()), []
-    for (text, document), (start, end) in zip(read, ranges, strict=True):
+    for (text, file), (start, end) in zip(read, ranges, strict=True):
         own = spans
         if len(spans.starts):
             own = spans.take(slice(*np.searchsorted(spans.starts, [start, end]))).shifted(-start)
         left_alone = end - start - np.count_nonzero(is_open[start:end])
         parts = marks[start:end], chances[start:end], own, options.quotes, left_alone
-        results.append(Segmentation(text, document, *parts))
+        results.append(Segmentation(text, file, *parts))
     for number, match in enumerate(matches):
         results[number] = _with_loans(results[number], match, options)
     return results

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast, overload
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
+from .formats.opening.source_files import SourceFile
 from .marking import find_spans, mark_texts, with_editions
 from .models import with_shared_statistics
 from .options import Options
@@ -90,9 +91,9 @@ class Segmenter:
         return [result if isinstance(result, InputError) else next(marked) for result in results]
 
     def mark(
-        self, read: Sequence[tuple[Text, Any]], options: Options, *, progress: bool = False
+        self, read: Sequence[tuple[Text, SourceFile]], options: Options, *, progress: bool = False
     ) -> list[Segmentation]:
-        """Punctuate texts that have been read, each with its document."""
+        """Punctuate texts that have been read, each with its file."""
         size = sum(text.passages.size for text, _ in read)
         with self._decoder(options, size, progress) as decoder:
             return mark_texts(read, decoder, with_editions(options))

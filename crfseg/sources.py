@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .formats.catalogue import PLAIN
-from .formats.cues import Judge
-from .formats.documents import Document
-from .formats.reader import read_layout, settle
+from .formats.judging.cues import Judge
+from .formats.opening.source_files import SourceFile
+from .formats.reading import read_layout, settle
 from .options import Options
 from .text.characters import MARK_FORMS
 from .text.text import Text
@@ -18,26 +18,26 @@ _STRUCTURE = re.compile(r"[\s<{\[=¶#【（(\\?]")
 
 
 class Source(NamedTuple):
-    content: str | bytes | Document
+    content: str | bytes | SourceFile
     name: str = ""  # of its file, which may show the format
     apart: bool = False  # whether it is bare lines, each a text of its own
 
-    def read(self, options: Options, judge: Judge) -> tuple[Text, Document]:
-        document = self.content
-        if not isinstance(document, Document):
-            document = Document.open(document, self.name, options)
-        layout = read_layout(document.source, document.format, options)
+    def read(self, options: Options, judge: Judge) -> tuple[Text, SourceFile]:
+        file = self.content
+        if not isinstance(file, SourceFile):
+            file = SourceFile.open(file, self.name, options)
+        layout = read_layout(file.source, file.format, options)
         old = layout.text() if options.existing == "replace" else None
         if old and old.mark_ranges.size:
-            layout = read_layout(old.without_marks(), document.format, options)
+            layout = read_layout(old.without_marks(), file.format, options)
         text = settle(layout, options.lines, judge, apart=self.apart)
         if old and old.passages.size == text.passages.size:
             text = replace(text, original=old)
-        return text, document
+        return text, file
 
 
 def as_one_source(bare_lines: Iterable[str]) -> Source:
-    return Source(Document("\n".join(bare_lines), PLAIN), apart=True)
+    return Source(SourceFile("\n".join(bare_lines), PLAIN), apart=True)
 
 
 def is_bare_line(source: str, options: Options) -> bool:

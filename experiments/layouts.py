@@ -7,7 +7,7 @@ import numpy as np
 from data import DEV_SETS, parser
 
 import crfseg
-from crfseg.formats.encoding import decode
+from crfseg.formats.opening.encoding import decode
 
 WIDTH, PAGE, SHORT_PARAGRAPH, SAMPLES = 20, 9, 25, 300
 HONOURED = re.compile("(?=皇|聖|圣|詔|诏|天子|太宗|高祖)")

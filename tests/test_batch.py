@@ -13,8 +13,8 @@ import pytest
 from conftest import COMMAND
 
 import crfseg
-from crfseg.formats.encoding import LARGEST_FILE
-from crfseg.formats.folders import JOURNAL
+from crfseg.formats.opening.encoding import LARGEST_FILE
+from crfseg.formats.opening.folders import JOURNAL
 from crfseg.text import segmentation
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"

@@ -14,7 +14,7 @@ from test_text import messy_text
 
 import crfseg
 from crfseg.errors import InputError
-from crfseg.formats.encoding import decode
+from crfseg.formats.opening.encoding import decode
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 TEI = '<?xml version="1.0"?>\n<TEI><teiHeader><title>孝敬天啟動必以禮</title></teiHeader>\n<text><body>{}</body></text></TEI>'

@@ -13,7 +13,7 @@ from documents import (
 )
 
 from crfseg.errors import InputError
-from crfseg.formats import archives
+from crfseg.formats.opening import archives
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import crfseg
-from crfseg.formats.folders import read_stream
+from crfseg.formats.opening.folders import read_stream
 from crfseg.plumbing.files import database_address, is_same, replacing
 
 BARE = "孝敬天啟動必以禮"

@@ -126,7 +126,7 @@ class Job:
 
     def _write(self, result: Segmentation) -> Any:
         writing = self.writing
-        format = writing.format_for(*result.document.naming())
+        format = writing.format_for(*result.file.naming())
         if format == "text" or writing.track_changes:
             return result.to_bytes(track_changes=writing.track_changes)
         if format in FOR_BOOKS:

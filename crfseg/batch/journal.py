@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..formats.folders import JOURNAL
+from ..formats.opening.folders import JOURNAL
 
 type Entries = dict[tuple[str, str], str]  # from a name and a content to its origin, all as digests
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.folders import Found, require_present, walk
+from ..formats.opening.folders import Found, require_present, walk
 from ..plumbing.files import identity, is_same
 
 

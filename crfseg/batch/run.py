@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ..api import ModelLike, load
 from ..errors import CrfsegError, InputError
-from ..formats.folders import Found, read_bytes, read_stream
+from ..formats.opening.folders import Found, read_bytes, read_stream
 from ..options import Options
 from ..plumbing.files import PathLike, describe, replacing, require_output
 from ..plumbing.progress import progress_bar

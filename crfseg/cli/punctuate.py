@@ -32,7 +32,7 @@ from .shared import PATH, jobs_options, marking_options, model_options, reading_
 def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **arguments: Any) -> int:
     """Punctuate files, folders or standard input."""
     from ..batch.run import punctuate_files, punctuate_stream
-    from ..formats.folders import standard_input
+    from ..formats.opening.folders import standard_input
 
     sources = [path for path in paths if str(path) != "-"]
     if sources and len(sources) < len(paths):

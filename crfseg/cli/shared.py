@@ -152,7 +152,7 @@ def corpus_from(paths: Sequence[Path], arguments: dict[str, Any]) -> Corpus:
 def flags_from(arguments: dict[str, Any], **fixed: Any) -> Flags:
     from ..corpora.reading import read_corpus
     from ..crf.suite import Solver
-    from ..formats.word_lists import read_word_list
+    from ..formats.opening.word_lists import read_word_list
     from .flags import Flags
 
     lists, others, dynasty = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.catalogue import PLAIN, Reading
-from ..formats.reader import read_edition
+from ..formats.reading import read_edition
 from ..plumbing.arrays import Array, run_starts, spread, to_bounds
 from ..text.characters import STOP
 from ..text.gaps import sign_counts

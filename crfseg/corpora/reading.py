@@ -8,10 +8,10 @@ from typing import Any
 from .. import datasets
 from ..errors import InputError
 from ..formats.catalogue import Reading
-from ..formats.documents import Document
-from ..formats.encoding import LARGEST_FILE
-from ..formats.folders import read_bytes, read_stream, require_present, standard_input, walk
-from ..formats.reader import read_edition
+from ..formats.opening.encoding import LARGEST_FILE
+from ..formats.opening.folders import read_bytes, read_stream, require_present, standard_input, walk
+from ..formats.opening.source_files import SourceFile
+from ..formats.reading import read_edition
 from ..plumbing.files import PathLike, describe
 from ..text.passages import Passages
 from .corpus import Corpus, read_record
@@ -57,8 +57,8 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Piece]:
 
 
 def _read_source(data: bytes, name: str, reading: Reading) -> Iterator[Piece]:
-    document = Document.open(data, name, reading)
-    source, kind = document.source, document.format
+    file = SourceFile.open(data, name, reading)
+    source, kind = file.source, file.format
     if records := kind.function("records"):
         yield from (read_record(record, reading) for record in records(source, reading))
     else:

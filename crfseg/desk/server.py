@@ -12,7 +12,7 @@ from flask import Flask, Response, abort, request
 from waitress.server import create_server
 
 from ..errors import CrfsegError, InputError
-from ..formats.encoding import LARGEST_FILE
+from ..formats.opening.encoding import LARGEST_FILE
 from ..plumbing.files import describe
 from ..plumbing.progress import watching
 from ..review.pages import asset, bundled_script, whole_page

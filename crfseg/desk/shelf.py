@@ -8,7 +8,7 @@ from typing import Any
 
 from ..batch.book import natural_order
 from ..errors import InputError
-from ..formats.folders import walk
+from ..formats.opening.folders import walk
 from ..plumbing.files import replacing
 
 OWN_FOLDER, _ADDED = ".crfseg-desk", "added"

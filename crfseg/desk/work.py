@@ -11,9 +11,9 @@ from ..api import load
 from ..batch.job import FOR_BOOKS, Writing
 from ..corpora.corpus import Corpus
 from ..errors import CrfsegError, InputError, TooLittleText, require_choice
-from ..formats.documents import Document
-from ..formats.folders import read_bytes
-from ..formats.reader import read_edition
+from ..formats.opening.folders import read_bytes
+from ..formats.opening.source_files import SourceFile
+from ..formats.reading import read_edition
 from ..marking import with_editions
 from ..models import BUNDLED
 from ..options import MARK_CHOICES, Options
@@ -56,7 +56,7 @@ class Desk:
         self.choices = choices
 
     def add(self, name: str, data: bytes) -> str:
-        require_one_page(Document.open(data, name, Options()), Options())
+        require_one_page(SourceFile.open(data, name, Options()), Options())
         return self.shelf.add(name, data)
 
     def open(self, name: str) -> dict[str, Any]:
@@ -185,14 +185,14 @@ class Desk:
 
     def _make_sheet(self, name: str, stamp: tuple[Any, ...], stamps: tuple[Any, ...]) -> Sheet:
         segmenter, options = self._tools(*stamps)
-        document = Document.open(read_bytes(stamp[0]), name, options)
-        require_one_page(document, options)
-        return Sheet.of(segmenter, Source(document), options)
+        file = SourceFile.open(read_bytes(stamp[0]), name, options)
+        require_one_page(file, options)
+        return Sheet.of(segmenter, Source(file), options)
 
     def _read_text(self, stamp: tuple[Any, ...]) -> Text:
         """The characters are numbered as in a sheet, and no model is needed to find them."""
-        document = Document.open(read_bytes(stamp[0]), stamp[0].name, Options())
-        return read_edition(document.source, document.format, Options())
+        file = SourceFile.open(read_bytes(stamp[0]), stamp[0].name, Options())
+        return read_edition(file.source, file.format, Options())
 
 
 def _stamp(path: Any) -> tuple[Any, ...]:

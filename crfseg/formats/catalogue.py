@@ -15,7 +15,7 @@ _HEAD = 2000
 
 @dataclass(frozen=True)
 class Format:
-    """Each function is named as `module.function`, within this package."""
+    """Each function is named as `module.function`, within `readers`."""
 
     name: str
     suffixes: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Format:
     def function(self, role: str) -> Callable[..., Any] | None:
         module, _, name = getattr(self, role).partition(".")
         try:
-            return getattr(import_module(f".{module}", __package__), name) if name else None
+            return getattr(import_module(f".readers.{module}", __package__), name) if name else None
         except ModuleNotFoundError as error:
             if not self.extra:
                 raise

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.documents import Document
+from ..formats.opening.source_files import SourceFile
 from ..plumbing.arrays import Array, count_values, to_string
 from ..text.characters import LACUNA, MARKS
 from ..text.kinds import KINDS, signed_kinds
@@ -64,17 +64,17 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
     }
 
 
-def export_data(sheet: Sheet, document: Document) -> dict[str, Any]:
+def export_data(sheet: Sheet, file: SourceFile) -> dict[str, Any]:
     """What a page needs besides, to write the file with no server behind it."""
     text = sheet.result.parsed
     running, starts, widths = text.running or text, *text.mark_ranges
     openings = before_leading_markup(running.source, running.offsets)
     is_long = widths - starts > 1
-    archive = document.archive and [
-        {"name": name, "part": document.parts.index(name)}
-        if name in document.parts
+    archive = file.archive and [
+        {"name": name, "part": file.parts.index(name)}
+        if name in file.parts
         else {"name": name, "base64": base64.b64encode(content).decode()}
-        for name, content in document.archive.contents.items()
+        for name, content in file.archive.contents.items()
     ]
     return {
         "source": text.source,

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..api import ModelLike, load
 from ..errors import InputError
-from ..formats.documents import Document
-from ..formats.folders import read_bytes
-from ..formats.reader import read_edition
+from ..formats.opening.folders import read_bytes
+from ..formats.opening.source_files import SourceFile
+from ..formats.reading import read_edition
 from ..marking import with_editions
 from ..options import Options
 from ..plumbing.files import PathLike
@@ -25,21 +25,17 @@ def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **opt
     path, settings, segmenter = Path(path), with_editions(Options(**options)), load(model)
     require_replaceable(output, [path])
     try:
-        document = Document.open(read_bytes(path), path.name, settings)
-        require_one_page(document, settings)
+        file = SourceFile.open(read_bytes(path), path.name, settings)
+        require_one_page(file, settings)
         # The page exports UTF-8.
-        document = replace(document, source=document.declared(document.source))
-        sheet = Sheet.of(segmenter, Source(document), settings)
+        file = replace(file, source=file.declared(file.source))
+        sheet = Sheet.of(segmenter, Source(file), settings)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    element = json_element("data", page_data(sheet) | export_data(sheet, document))
+    element = json_element("data", page_data(sheet) | export_data(sheet, file))
     save_page(output, path.name, f"{asset('proofreading.html')}{element}{bundled_script('single')}")
 
 
-def require_one_page(document: Document, options: Options) -> None:
-    if (
-        not 0
-        < read_edition(document.source, document.format, options).passages.size
-        <= MOST_CHARACTERS
-    ):
+def require_one_page(file: SourceFile, options: Options) -> None:
+    if not 0 < read_edition(file.source, file.format, options).passages.size <= MOST_CHARACTERS:
         raise InputError(f"a page needs from 1 to {MOST_CHARACTERS:,} Chinese characters")

@@ -43,7 +43,7 @@ class Sheet:
         opened = text.with_gaps(text.passages.gaps._replace(layout=layout))
         marks = "breaks" if options.marks == "breaks" else "typed"
         low = replace(options, threshold=_LOW_THRESHOLD, precision=None, marks=marks, quotes=None)
-        [eager] = segmenter.mark([(opened, result.document)], low)
+        [eager] = segmenter.mark([(opened, result.file)], low)
         usual = STOP if marks == "breaks" else COMMA
         proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
         # Rounding must not move a gap across the threshold: it opens with what `punctuate` gives.

@@ -19,8 +19,8 @@ from .text import Text, without_stand_ins
 _MOST_SHOWN = 5000
 
 
-class Document(Protocol):
-    """What a text was read from."""
+class WritableFile(Protocol):
+    """What a text was read from, and can be written back into: a `SourceFile`."""
 
     @property
     def name(self) -> str: ...
@@ -49,7 +49,7 @@ class Segmentation:
     """
 
     parsed: Text
-    document: Document
+    file: WritableFile
     marks: Array
     probabilities: Array
     spans: Spans = field(default_factory=Spans.of)  # those that were found, and not the text's own
@@ -59,7 +59,7 @@ class Segmentation:
 
     @property
     def name(self) -> str:
-        return self.document.name
+        return self.file.name
 
     @property
     def source(self) -> str:
@@ -69,14 +69,14 @@ class Segmentation:
     def text(self) -> str:
         """The source with its marks."""
         result = self._edits(self.parsed).applied(self.source)
-        self.document.check(result)
+        self.file.check(result)
         return result
 
     def to_bytes(self, *, track_changes: bool = False) -> bytes:
         """Return the file with its marks."""
         if track_changes:
-            return self.document.with_tracked_changes(self._edits(self.parsed))
-        return self.document.to_bytes(self.text)
+            return self.file.with_tracked_changes(self._edits(self.parsed))
+        return self.file.to_bytes(self.text)
 
     @property
     def breaks(self) -> list[int]:

@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from ..plumbing.arrays import Array, spread, to_codes
-from ..text.characters import member_flags
-from ..text.gaps import FREE, SEALED, Gaps, layout_chances, to_layout
-from ..text.lexicon import FOLDED_BITS, fold
-from ..text.passages import Passages
-from ..text.tables import read_table
-from ..text.text import Text
-from .layout import Ranges, within
+from ...plumbing.arrays import Array, spread, to_codes
+from ...text.characters import member_flags
+from ...text.gaps import FREE, SEALED, Gaps, layout_chances, to_layout
+from ...text.lexicon import FOLDED_BITS, fold
+from ...text.passages import Passages
+from ...text.tables import read_table
+from ...text.text import Text
+from ..layout import Ranges, within
 from .lines import Lines
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3

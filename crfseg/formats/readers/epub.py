@@ -1,10 +1,10 @@
 """EPUB: the pages of its spine, each read as HTML."""
 
-from ..errors import InputError
-from .archives import Archive, parts_of, resolve
-from .catalogue import Reading
+from ...errors import InputError
+from ..catalogue import Reading
+from ..layout import Layout
+from ..opening.archives import Archive, parts_of, resolve
 from .html_pages import find_html
-from .layout import Layout
 from .markup import BOUNDARY, Markup
 
 

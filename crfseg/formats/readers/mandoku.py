@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from ..plumbing.arrays import Array, spread
-from ..text.characters import CHARACTER, OTHER, TAIL, member_flags
-from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Ranges, at, ranges_of, to_ranges, within
+from ...plumbing.arrays import Array, spread
+from ...text.characters import CHARACTER, OTHER, TAIL, member_flags
+from ..catalogue import Reading
+from ..layout import PARAGRAPH, Layout, Ranges, at, ranges_of, to_ranges, within
 
 _START, _REST, _END = r"(?<![^\r\n\ufeff]{0})", r"[^\r\n]*+", r"(?:\r\n?|\n|\Z)"
 _TAG = r"<[a-z]++:[^<>\r\n]*+>"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..errors import CrfsegError, InputError
-from ..text.edits import Edits
-from .catalogue import FORMATS, Format, Reading, recognise, require_applicable
+from ...errors import CrfsegError, InputError
+from ...text.edits import Edits
+from ..catalogue import FORMATS, Format, Reading, recognise, require_applicable
 from .encoding import decode, require_size
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _ZIP = b"PK\x03\x04"
 
 
 @dataclass(frozen=True)
-class Document:
+class SourceFile:
     source: str
     format: Format
     # Of a zip container: the whole, and the names of the parts that `source` is joined from.
@@ -24,17 +24,17 @@ class Document:
     name: str = ""
 
     @staticmethod
-    def open(content: str | bytes, name: str, reading: Reading) -> Document:
+    def open(content: str | bytes, name: str, reading: Reading) -> SourceFile:
         if isinstance(content, bytes) and content.startswith(_ZIP):
-            document = _unpacked(content, reading)
+            file = _unpacked(content, reading)
         else:
             source = content if isinstance(content, str) else decode(content, reading.encoding)
-            document = Document(source, recognise(source, name, reading))
-            if document.format.parts:
-                raise InputError(f"it is not a zip file, as a {document.format.name} file would be")
-        if document.source.strip():
-            require_applicable(document.format, reading)
-        return replace(document, name=name)
+            file = SourceFile(source, recognise(source, name, reading))
+            if file.format.parts:
+                raise InputError(f"it is not a zip file, as a {file.format.name} file would be")
+        if file.source.strip():
+            require_applicable(file.format, reading)
+        return replace(file, name=name)
 
     def naming(self) -> tuple[tuple[str, ...], bool]:
         """Return the suffixes that suit it, and whether no other could."""
@@ -68,7 +68,7 @@ class Document:
         return self.declared(text).encode("utf-8", "backslashreplace")
 
 
-def _unpacked(data: bytes, reading: Reading) -> Document:
+def _unpacked(data: bytes, reading: Reading) -> SourceFile:
     from .archives import SEPARATOR, Archive
 
     require_size(len(data))
@@ -81,7 +81,7 @@ def _unpacked(data: bytes, reading: Reading) -> Document:
                 raise InputError(f"it is a {kind.name} file, not {reading.input_format}")
             parts = tuple(find(archive))
             texts = map(kind.function("as_utf8") or str, map(archive.text, parts))
-            return Document(SEPARATOR.join(texts), kind, archive, parts)
+            return SourceFile(SEPARATOR.join(texts), kind, archive, parts)
     raise InputError(
         "it is a zip file, but not Word's or an EPUB: unpack it, or save it as .docx, CSV or text"
     )

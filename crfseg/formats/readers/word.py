@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from .archives import Archive, parts_of, resolve
-from .catalogue import Reading
-from .layout import Layout, to_ranges, within
+from ..catalogue import Reading
+from ..layout import Layout, to_ranges, within
+from ..opening.archives import Archive, parts_of, resolve
 from .markup import BOUNDARY, HEADING, LINE_BREAK, NOTE, SKIPPED, TEXT, Markup
 from .xml_tree import ROOT, Tree, parse_xml
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..plumbing.arrays import Array
-from ..text.characters import CHARACTER, LINE_END, SPACES, TAIL, is_mark, member_flags
-from .layout import PARAGRAPH, Layout, Ranges, within
+from ...plumbing.arrays import Array
+from ...text.characters import CHARACTER, LINE_END, SPACES, TAIL, is_mark, member_flags
+from ..layout import PARAGRAPH, Layout, Ranges, within
 
 NARROWEST, WIDEST = 8, 200
 # A line that has no others like it can be a wrap, or be cut short, only if a page could hold it.

@@ -7,9 +7,9 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
-from ..errors import InputError
-from .catalogue import Reading
-from .layout import Layout
+from ...errors import InputError
+from ..catalogue import Reading
+from ..layout import Layout
 from .markup import (
     BOUNDARY,
     CLOSING,

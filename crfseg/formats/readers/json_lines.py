@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..plumbing.arrays import run_starts, to_codes
-from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
+from ...errors import InputError
+from ...plumbing.arrays import run_starts, to_codes
+from ..catalogue import Reading
+from ..layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
 
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")  # a JSON string may hold a raw U+2028
 _STRING = r'"(?:[^"\\]++|\\.)*+"'

@@ -3,10 +3,10 @@
 from ..text.quotations import with_breaks_around_speech
 from ..text.text import Text
 from .catalogue import Format, Reading
-from .cues import Judge, join_lines, own_marks, with_cues
-from .headings import with_headings
+from .judging.cues import Judge, join_lines, own_marks, with_cues
+from .judging.headings import with_headings
 from .layout import Layout
-from .plain import read_notes, read_old_tags, read_pages
+from .readers.plain import read_notes, read_old_tags, read_pages
 
 
 def read_layout(source: str, kind: Format, reading: Reading) -> Layout:

@@ -1,7 +1,7 @@
 """TEI and other XML."""
 
-from .catalogue import Reading
-from .layout import Layout
+from ..catalogue import Reading
+from ..layout import Layout
 from .markup import BOUNDARY, CLOSING, GLYPH, HEADING, NOTE, SKIPPED, TEXT, VERBATIM, Markup
 from .xml_tree import ROOT, Tree, parse_xml
 

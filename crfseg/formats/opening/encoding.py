@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from ..errors import InputError
+from ...errors import InputError
 
 LARGEST_FILE = 200_000_000
 _CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs"]

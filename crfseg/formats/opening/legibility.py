@@ -8,10 +8,10 @@ from functools import cache
 
 import numpy as np
 
-from ..errors import InputError
-from ..plumbing.arrays import Array, to_codes
-from ..text.lexicon import FOLDED_BITS, fold
-from ..text.tables import read_table
+from ...errors import InputError
+from ...plumbing.arrays import Array, to_codes
+from ...text.lexicon import FOLDED_BITS, fold
+from ...text.tables import read_table
 
 _RIVALS = ("gb18030", "cp950", "big5hkscs", "cp949", "euc_jp", "cp932")
 _SAMPLE = 8000

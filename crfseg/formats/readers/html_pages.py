@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from ..errors import InputError
-from .catalogue import Reading
-from .layout import Layout
+from ...errors import InputError
+from ..catalogue import Reading
+from ..layout import Layout
 from .markup import BOUNDARY, CLOSING, HEADING, LINE_BREAK, NOTE, SKIPPED, TEXT, VERBATIM, Markup
 from .xml_tree import declare_utf8
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import InputError
-from .catalogue import Reading
+from ...errors import InputError
+from ..catalogue import Reading
+from ..layout import Layout, to_ranges
 from .json_lines import TOKEN, field_of, json_records, key_of, read_json_lines, show_strings
-from .layout import Layout, to_ranges
 
 
 def read_json(layout: Layout, reading: Reading) -> None:

@@ -6,8 +6,8 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ..errors import InputError
-from ..plumbing.arrays import byte_to_code_offsets
+from ...errors import InputError
+from ...plumbing.arrays import byte_to_code_offsets
 
 DEEPEST = 1000
 ROOT = -1

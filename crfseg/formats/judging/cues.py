@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..plumbing.arrays import Array, run_starts, to_codes
-from ..text.characters import CHARACTER, SPACES, is_mark, member_flags
-from ..text.evidence import RATES, break_ratios, case_chances, rate_weights
-from ..text.gaps import FREE, Gaps, to_layout
-from ..text.lexicon import fold
-from ..text.passages import Passages
-from ..text.text import Text
+from ...plumbing.arrays import Array, run_starts, to_codes
+from ...text.characters import CHARACTER, SPACES, is_mark, member_flags
+from ...text.evidence import RATES, break_ratios, case_chances, rate_weights
+from ...text.gaps import FREE, Gaps, to_layout
+from ...text.lexicon import fold
+from ...text.passages import Passages
+from ...text.text import Text
+from ..layout import Layout, within
 from .headings import wording_log_odds
-from .layout import Layout, within
 from .lines import (
     CERTAIN,
     FULL,

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ..errors import InputError
-from ..plumbing.files import describe, is_same
+from ...errors import InputError
+from ...plumbing.files import describe, is_same
 from .encoding import LARGEST_FILE, require_size
 
 JOURNAL = ".crfseg-outputs"

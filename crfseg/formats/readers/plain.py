@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..text.characters import CHARACTER, TAIL
-from .layout import Layout, at, merged, ranges_of, within
+from ...text.characters import CHARACTER, TAIL
+from ..layout import Layout, at, merged, ranges_of, within
 
 _ROUND = r"[^()（）\u2029]"
 _NOTE = re.compile(

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from copy import copy
 from urllib.parse import unquote
 
-from ..errors import InputError
+from ...errors import InputError
+from ..readers.xml_tree import parse_xml
 from .encoding import LARGEST_FILE, decode
-from .xml_tree import parse_xml
 
 # Between two parts of a source. No text has it.
 SEPARATOR = "\0"

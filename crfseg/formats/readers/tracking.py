@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count, groupby
 from xml.sax.saxutils import quoteattr
 
-from ..plumbing.arrays import to_string
-from ..text.edits import Edits
-from .archives import SEPARATOR, parts_of
+from ...plumbing.arrays import to_string
+from ...text.edits import Edits
+from ..opening.archives import SEPARATOR, parts_of
 from .word import word_prefix
 from .xml_tree import Tree, parse_xml
 

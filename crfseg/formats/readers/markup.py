@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..plumbing.arrays import Array, run_starts, to_codes
-from ..text.characters import CLINGING, LACUNA, LEADING
-from ..text.clusters import glyph_named
-from .layout import PARAGRAPH, Layout, Ranges, at, merged, ranges_of, to_ranges, within
+from ...plumbing.arrays import Array, run_starts, to_codes
+from ...text.characters import CLINGING, LACUNA, LEADING
+from ...text.clusters import glyph_named
+from ..layout import PARAGRAPH, Layout, Ranges, at, merged, ranges_of, to_ranges, within
 
 type Range = tuple[int, int]
 (

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from ..errors import InputError
-from ..plumbing.arrays import to_codes, to_string
-from ..plumbing.files import PathLike, read_only_database
-from ..text.characters import CHARACTER, classify
-from ..text.lexicon import fold
+from ...errors import InputError
+from ...plumbing.arrays import to_codes, to_string
+from ...plumbing.files import PathLike, read_only_database
+from ...text.characters import CHARACTER, classify
+from ...text.lexicon import fold
+from ..layout import line_number
+from ..readers.tables import rows_of
 from .encoding import decode
 from .folders import read_bytes, require_present
-from .layout import line_number
-from .tables import rows_of
 
 type Entry = tuple[str, str]  # a word and its type
 _PLACEHOLDERS = re.compile("未詳|未详|信息缺乏|某")

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyromark
 
-from ..plumbing.arrays import byte_to_code_offsets, spread, to_codes, to_string
-from ..text import kinds
-from ..text.characters import MARK_FORMS
-from .catalogue import Reading
+from ...plumbing.arrays import byte_to_code_offsets, spread, to_codes, to_string
+from ...text import kinds
+from ...text.characters import MARK_FORMS
+from ..catalogue import Reading
+from ..layout import Layout, merged, ranges_of, to_ranges, within
 from .html_pages import find_html
-from .layout import Layout, merged, ranges_of, to_ranges, within
 from .markup import (
     BOUNDARY,
     CLOSING,

@@ -10,10 +10,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..errors import InputError
-from ..plumbing.arrays import to_codes
-from .catalogue import Reading
-from .layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
+from ...errors import InputError
+from ...plumbing.arrays import to_codes
+from ..catalogue import Reading
+from ..layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
 
 _ROWS_ABOVE_HEADER, _LONGEST_NAME = 20, 4
 # A header may itself begin with #, as in "#,text" or "# id<TAB>text".

@@ -1,0 +1,1 @@
+"""Judging a page: what its line ends and spaces mean, and which lines are headings."""
