@@ -8,28 +8,30 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .formats.opening.source_files import SourceFile
 from .options import Options
 from .plumbing.arrays import to_bounds
 from .tagging.decoding import Carried, Decoder
 from .tagging.existing import gaps_to_fill
 from .text.nesting import nested
 from .text.passages import Passages
-from .text.segmentation import Loans, Segmentation
+from .text.segmentation import Loans, Segmentation, WritableFile
 from .text.spans import Spans
 from .text.text import Text
 
 if TYPE_CHECKING:
-    from .editions.carrying import Match
+    from .editions.carrying import Editions, Match
 
 
 def mark_texts(
-    read: Sequence[tuple[Text, SourceFile]], decoder: Decoder, options: Options
+    read: Sequence[tuple[Text, WritableFile]],
+    decoder: Decoder,
+    options: Options,
+    editions: Editions | None,
 ) -> list[Segmentation]:
-    """The texts go through the model as one batch. `options` has been through `with_editions`."""
+    """The texts go through the model as one batch."""
     texts = [text for text, _ in read]
     passages = Passages.join([text.passages for text in texts])
-    matches = [options.like.match(text.passages) for text in texts] if options.like else []
+    matches = [editions.match(text.passages) for text in texts] if editions else []
     carried = None
     if matches:
         carried = Carried._make(
@@ -59,14 +61,13 @@ def find_spans(passages: Passages) -> Spans:
     return bundled_pair_model().find(passages).in_order()
 
 
-def with_editions(options: Options) -> Options:
-    """Read and index what `like` names, unless that has been done."""
-    if options.like is None:
-        return options
-    from .editions.carrying import Editions, listed
+def index_editions(options: Options) -> Editions | None:
+    """Read and index what `like` names. That is slow, so do it once for many sources."""
+    if not (editions := options.editions()):
+        return None
+    from .editions.carrying import Editions
 
-    editions = listed(options.like)
-    return replace(options, like=Editions.of(editions) if editions else None)
+    return Editions.of(editions)
 
 
 def _with_loans(result: Segmentation, match: Match, options: Options) -> Segmentation:
@@ -80,5 +81,5 @@ def _with_loans(result: Segmentation, match: Match, options: Options) -> Segment
     lenders = np.where(match.carried.known, match.documents, -1)
     of_spans = np.where(lent, match.documents[spans.starts], -1)
     matched = np.count_nonzero(match.documents >= 0) / max(len(lenders), 1)
-    loans = Loans(options.like.names, lenders, of_spans, matched)
+    loans = Loans(match.names, lenders, of_spans, matched)
     return replace(result, spans=spans, loans=loans)

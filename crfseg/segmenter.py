@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, cast, overload
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
-from .formats.opening.source_files import SourceFile
-from .marking import find_spans, mark_texts, with_editions
+from .formats.judging.asking import answered
+from .marking import find_spans, index_editions, mark_texts
 from .models import with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array
@@ -24,13 +24,15 @@ from .tagging.calibration import THRESHOLDS, Calibration
 from .tagging.decoding import Decoder
 from .tagging.modelfile import State
 from .text.passages import Passages
-from .text.segmentation import Segmentation
+from .text.segmentation import Segmentation, WritableFile
 from .text.text import Text
 
 if TYPE_CHECKING:
+    from .editions.carrying import Editions
     from .features import Feature
 
-# An alias is evaluated only on demand, so `inspect.signature` works without that import.
+# An alias is evaluated only on demand, so `inspect.signature` works without those imports.
+type Indexed = Editions | None
 type Extractors = Sequence[Feature]
 DEFAULT_THRESHOLD = 0.5
 
@@ -52,7 +54,7 @@ class Segmenter:
         if isinstance(text, str):
             return self.segment([text], **options)[0]
         sources = list(map(Source, require_strings(text)))
-        return _unfailing(self.segment_sources(sources, Options(**options)))
+        return self._segment_all(sources, Options(**options))
 
     @overload
     def punctuate(self, texts: str, **options: Any) -> str: ...
@@ -66,37 +68,43 @@ class Segmenter:
         is_line = [is_bare_line(string, settings) for string in strings]
         sources = [as_one_source(compress(strings, is_line))]
         sources += [Source(s) for s, line in zip(strings, is_line, strict=True) if not line]
-        first, *rest = (r.text for r in _unfailing(self.segment_sources(sources, settings)))
+        first, *rest = (r.text for r in self._segment_all(sources, settings))
         results = {True: iter(first.split("\n")), False: iter(rest)}
         return [next(results[line]) for line in is_line]
 
     def segment_source(self, source: Source, options: Options) -> Segmentation:
-        return _unfailing(self.segment_sources([source], options))[0]
+        return self._segment_all([source], options)[0]
 
     def segment_sources(
-        self, sources: Sequence[Source], options: Options, *, progress: bool = False
+        self,
+        sources: Sequence[Source],
+        options: Options,
+        editions: Indexed,
+        *,
+        progress: bool = False,
     ) -> list[Segmentation | InputError]:
         """Punctuate sources in one batch. Strings, files and pages all come this way.
 
-        A source that cannot be read yields its error, and stops no other.
+        `editions` are from `index_editions`. A source that cannot be read yields its error, and
+        stops no other.
         """
-        options, results = with_editions(options), cast(list[Any], [])
-        for source in sources:
-            try:
-                results.append(source.read(options, self._judge))
-            except InputError as error:
-                results.append(error)
+        results = answered([source.read(options) for source in sources], self._judge)
         read = [result for result in results if not isinstance(result, InputError)]
-        marked = iter(self.mark(read, options, progress=progress))
+        marked = iter(self.mark(read, options, editions, progress=progress))
         return [result if isinstance(result, InputError) else next(marked) for result in results]
 
     def mark(
-        self, read: Sequence[tuple[Text, SourceFile]], options: Options, *, progress: bool = False
+        self,
+        read: Sequence[tuple[Text, WritableFile]],
+        options: Options,
+        editions: Indexed,
+        *,
+        progress: bool = False,
     ) -> list[Segmentation]:
         """Punctuate texts that have been read, each with its file."""
         size = sum(text.passages.size for text, _ in read)
         with self._decoder(options, size, progress) as decoder:
-            return mark_texts(read, decoder, with_editions(options))
+            return mark_texts(read, decoder, options, editions)
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
@@ -197,6 +205,9 @@ class Segmenter:
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
+    def _segment_all(self, sources: Sequence[Source], options: Options) -> list[Segmentation]:
+        return unfailing(self.segment_sources(sources, options, index_editions(options)))
+
     @contextmanager
     def _decoder(self, options: Options, size: int, progress: bool) -> Iterator[Decoder]:
         with progress_bar("punctuating", size, " characters", shown=progress) as advance:
@@ -234,7 +245,7 @@ def _from_format_1(state: State) -> State:
     return model_from_format_1(state)
 
 
-def _unfailing(results: list[Segmentation | InputError]) -> list[Segmentation]:
+def unfailing(results: list[Segmentation | InputError]) -> list[Segmentation]:
     for result in results:
         if isinstance(result, InputError):
             raise result

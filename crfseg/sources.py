@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .errors import InputError
 from .formats.catalogue import PLAIN
-from .formats.judging.cues import Judge
+from .formats.judging.asking import Asking
 from .formats.opening.source_files import SourceFile
 from .formats.reading import read_layout, settle
 from .options import Options
@@ -22,7 +22,14 @@ class Source(NamedTuple):
     name: str = ""  # of its file, which may show the format
     apart: bool = False  # whether it is bare lines, each a text of its own
 
-    def read(self, options: Options, judge: Judge) -> tuple[Text, SourceFile]:
+    def read(self, options: Options) -> Asking[tuple[Text, SourceFile] | InputError]:
+        """A bad source gives its error, so that it stops no other that is read beside it."""
+        try:
+            return (yield from self._read(options))
+        except InputError as error:
+            return error
+
+    def _read(self, options: Options) -> Asking[tuple[Text, SourceFile]]:
         file = self.content
         if not isinstance(file, SourceFile):
             file = SourceFile.open(file, self.name, options)
@@ -30,7 +37,7 @@ class Source(NamedTuple):
         old = layout.text() if options.existing == "replace" else None
         if old and old.mark_ranges.size:
             layout = read_layout(old.without_marks(), file.format, options)
-        text = settle(layout, options.lines, judge, apart=self.apart)
+        text = yield from settle(layout, options.lines, apart=self.apart)
         if old and old.passages.size == text.passages.size:
             text = replace(text, original=old)
         return text, file

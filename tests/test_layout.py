@@ -227,3 +227,14 @@ def test_what_is_not_the_text_in_mandoku():
     assert running(source) == ["孝敬天啟動必以禮", DONGPO[:9]]
     paged = f"#+TITLE: 某集\n{LINES[0]}¶\n<pb:KR_001-1b>\n\n{LINES[1]}¶\n\n{DONGPO[:9]}¶\n"
     assert running(paged) == [PEACH[:30], DONGPO[:9]]
+
+
+def test_many_texts_are_read_with_no_more_calls_of_the_model_than_one(sample, monkeypatch):
+    characters, segmenter = "".join(sample.passages.strings()), crfseg.load("fast")
+    lines = [characters[start : start + 20] for start in range(0, 3200, 20)]
+    texts = ["\n".join(lines[first : first + 8]) + "　臣　某" for first in range(0, 160, 8)]
+    alone = [segmenter.punctuate(text) for text in texts]
+    judge, calls = crfseg.Segmenter._judge, []
+    monkeypatch.setattr(crfseg.Segmenter, "_judge", lambda *given: calls.append(1) or judge(*given))
+    assert segmenter.punctuate(texts) == alone
+    assert len(calls) == 2  # for the line ends of all, and then for their spaces

@@ -129,3 +129,11 @@ def test_a_folder_indexes_its_editions_once_and_never_overwrites_one(run, tmp_pa
 def test_an_edition_without_marks_is_refused():
     with pytest.raises(InputError, match="no marks"):
         segment("甲乙", crfseg.Corpus.from_texts(["甲乙丙丁"]))
+
+
+def test_editions_may_come_from_a_glob_and_are_still_never_overwritten(tmp_path):
+    (tmp_path / "raw.txt").write_text(unmarked(ODD), encoding="utf-8")
+    (tmp_path / "edition.txt").write_text(f"{ODD}\n", encoding="utf-8")
+    paths = tmp_path / "raw.txt", tmp_path / "edition.txt"
+    summary = crfseg.punctuate_files(*paths, "fast", like=tmp_path.glob("edi*"), force=True)
+    assert "also an input" in summary.failed[paths[0]]

@@ -14,10 +14,10 @@ from crfseg.models import BUNDLED
 from crfseg.pairs.training import train_pairs
 from crfseg.tagging.backend import Run
 from crfseg.text.kinds import QUOTES, TITLES
+from crfseg.text.locating import parse_text
 from crfseg.text.nesting import nested
 from crfseg.text.placing import place
 from crfseg.text.spans import Spans
-from crfseg.text.text import Text
 
 SPEECH = "太宗問魏徵曰何謂為明君暗君徵對曰君之所以明者兼聽也"
 CITING = "按漢書地理志云縣有鐵官"
@@ -80,7 +80,7 @@ def test_an_edition_gets_signs_and_keeps_its_own():
     ],
 )
 def test_where_signs_go(source, rows, expected):
-    text = Text.parse(source)
+    text = parse_text(source)
     assert place(text, text.passages.marks, Spans.of(rows), "corner").applied(source) == expected
 
 
@@ -104,12 +104,12 @@ def spans(kind, depth):
     ),
 )
 def test_whatever_the_network_finds_the_signs_nest(quotes, inner, titles, source):
-    text = Text.parse(source)
+    text = parse_text(source)
     found = Spans.join([quotes, inner, titles])
     pairs = nested(found, text.passages)
     output = place(text, text.passages.marks, pairs, "corner").applied(source)
     assert is_nested(output), output
-    assert not len(nested(found, Text.parse(output).passages).starts)
+    assert not len(nested(found, parse_text(output).passages).starts)
 
 
 @given(st.lists(messy_text | st.sampled_from([SPEECH, CITING]), max_size=5).map("".join))
@@ -149,5 +149,5 @@ def test_each_kind_is_learnt_from_the_editions_that_have_it():
     model = train_pairs(
         corpus, shape, crfseg.Schedule(epochs=6, learning_rate=0.02, dropout=0), Run()
     )
-    pairs = model.find(Text.parse("甲乙，曰：丙丁也。戊己。").passages)
+    pairs = model.find(parse_text("甲乙，曰：丙丁也。戊己。").passages)
     assert (pairs.starts[pairs.kinds == QUOTES].tolist(), pairs.ends[0]) == ([3], 6)

@@ -22,7 +22,7 @@ from crfseg.publishing.chapters import to_chapter
 from crfseg.publishing.table import to_csv
 from crfseg.publishing.web import to_html
 from crfseg.publishing.word import to_docx
-from crfseg.text.text import Text
+from crfseg.text.locating import parse_text
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
 MANDOKU = """#+TITLE: 某集
@@ -36,7 +36,7 @@ MANDOKU = """#+TITLE: 某集
 
 
 def characters(text):
-    return "".join(Text.parse(text).passages.strings())
+    return "".join(parse_text(text).passages.strings())
 
 
 def assert_rows_lead_back(result, source):

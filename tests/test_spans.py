@@ -14,9 +14,9 @@ from crfseg.publishing.table import to_csv
 from crfseg.publishing.web import to_html
 from crfseg.publishing.word import to_docx
 from crfseg.text.kinds import KINDS, QUOTES, TITLES, Kind, signed_kinds
+from crfseg.text.locating import parse_text
 from crfseg.text.nesting import nested
 from crfseg.text.spans import Spans
-from crfseg.text.text import Text
 
 SOURCE = '<TEI><pb n="3a"/><p>先生乘飛<lb/>雲青翰至，讀海錄而返。</p></TEI>'
 
@@ -94,7 +94,7 @@ def test_an_underline_leaves_out_the_marks_and_signs_at_its_ends(result, ship):
     ],
 )
 def test_a_new_kind_nests_as_its_row_says(ship, found, kept):
-    passages = Text.parse("甲乙丙丁，戊《己庚》辛壬癸。").passages
+    passages = parse_text("甲乙丙丁，戊《己庚》辛壬癸。").passages
     spans = nested(Spans.of([(8, 10, QUOTES, 0), *((*f, ship, 0) for f in found)]), passages)
     spans = spans.take(spans.kinds == ship)
     assert list(zip(spans.starts, spans.ends, strict=True)) == kept

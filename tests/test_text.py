@@ -13,9 +13,9 @@ from crfseg.text.edits import Edits
 from crfseg.text.gaps import sign_counts
 from crfseg.text.kinds import QUOTES, TITLES
 from crfseg.text.lexicon import fold, radicals
+from crfseg.text.locating import parse_text
 from crfseg.text.placing import mark_slots, place
 from crfseg.text.spans import Spans
-from crfseg.text.text import Text
 
 PIECES = [
     *"孝敬天啟動必以禮□○𠮷\ue000\U000f0001，。、,.．｡?《》「」（）…\n\r\t 　a3\ufeff\ufe00\U000e0100⿰⿲\ud800",
@@ -31,14 +31,14 @@ def render(text, marks):
 
 
 def mark_everywhere(source):
-    text = Text.parse(source)
+    text = parse_text(source)
     old = text.passages.marks
     return render(text, np.where((old > 0) | text.passages.gaps.sealed, old, COMMA))
 
 
 @given(messy_text, st.randoms())
 def test_deleting_what_was_inserted_recovers_the_source(source, random):
-    text = Text.parse(source)
+    text = parse_text(source)
     old = text.passages.marks
     marks = np.array([mark or random.randrange(len(MARKS) + 1) for mark in old], np.uint8)
     slots = np.sort(mark_slots(text, marks)[marks != old])
@@ -49,7 +49,7 @@ def test_deleting_what_was_inserted_recovers_the_source(source, random):
 
 @given(messy_text)
 def test_an_inserted_mark_is_read_back_in_its_gap(source):
-    before, after = Text.parse(source), Text.parse(mark_everywhere(source))
+    before, after = parse_text(source), parse_text(mark_everywhere(source))
     if not set(source) & set("⿰⿲"):  # a mark may complete no description, but ？ can be a part
         assert after.passages.strings() == before.passages.strings()
         assert ((after.passages.marks > 0) | after.passages.gaps.sealed).all()
@@ -83,11 +83,11 @@ def test_where_marks_go(source, expected):
 
 def test_only_our_marks_are_removable():
     source = "長3.14尺,見&KR0146;。Dr. Li曰...善．"
-    assert Text.parse(source).without_marks() == "長3.14尺見&KR0146;Dr. Li曰...善"
+    assert parse_text(source).without_marks() == "長3.14尺見&KR0146;Dr. Li曰...善"
 
 
 def test_a_line_is_a_passage():
-    assert Text.parse("甲乙\n\n abc \r丙\u2028丁").passages.strings() == ["甲乙", "丙", "丁"]
+    assert parse_text("甲乙\n\n abc \r丙\u2028丁").passages.strings() == ["甲乙", "丙", "丁"]
 
 
 def test_folding():
@@ -109,7 +109,7 @@ def test_the_radical_is_that_of_the_source_character():
     ],
 )
 def test_label_schemes(scheme, expected):
-    breaks = Text.parse("三人行，必，有我師焉擇其善者").passages.break_mask()
+    breaks = parse_text("三人行，必，有我師焉擇其善者").passages.break_mask()
     assert (
         " ".join(SCHEMES[scheme].labels[label] for label in SCHEMES[scheme].encode(breaks))
         == expected
@@ -146,7 +146,7 @@ def test_a_folding_that_models_name_never_changes(folding, checksum):
 
 
 def test_gaps_know_their_signs():
-    gaps = Text.parse("「《詩》云：『可。』」\n」甲「\n乙").passages.gaps
+    gaps = parse_text("「《詩》云：『可。』」\n」甲「\n乙").passages.gaps
     assert sign_counts(gaps.opens, QUOTES).tolist() == [1, 0, 1, 0, 0]
     assert sign_counts(gaps.closes, QUOTES).tolist() == [0, 0, 2, 0, 0]
     assert [sign_counts(signs, TITLES).nonzero()[0].tolist() for signs in gaps[1:3]] == [[0], [0]]

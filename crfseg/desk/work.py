@@ -8,23 +8,24 @@ from typing import Any
 import numpy as np
 
 from ..api import load
-from ..batch.job import FOR_BOOKS, Writing
 from ..corpora.corpus import Corpus
 from ..errors import CrfsegError, InputError, TooLittleText, require_choice
 from ..formats.opening.folders import read_bytes
 from ..formats.opening.source_files import SourceFile
 from ..formats.reading import read_edition
-from ..marking import with_editions
+from ..marking import index_editions
 from ..models import BUNDLED
 from ..options import MARK_CHOICES, Options
 from ..plumbing.arrays import Array, to_string
 from ..plumbing.progress import progress_bar
-from ..publishing.chapters import to_chapter
+from ..publishing.writing import FOR_BOOKS, Writing, to_part
 from ..review.page_data import page_data
 from ..review.proofreading import require_one_page
 from ..review.sheet import Sheet, covered, entries_of
+from ..segmenter import Indexed, Segmenter
 from ..sources import Source
 from ..text.lexicon import fold
+from ..text.locating import parse_text
 from ..text.segmentation import Segmentation
 from ..text.text import Text
 from .notebook import Notebook, version_of
@@ -81,7 +82,7 @@ class Desk:
         self, before: str, after: str, skip: str, page: str = "", mark: int | None = None
     ) -> list[dict[str, Any]]:
         """Return the places in other files. With a `mark`, only those that could get it."""
-        left, right = (to_string(fold(Text.parse(side).passages.codes)) for side in (before, after))
+        left, right = (to_string(fold(parse_text(side).passages.codes)) for side in (before, after))
         places: list[dict[str, Any]] = []
         names = [name for name in self._book(self.choices["like"], added=True) if name != skip]
         for name, text in self._each(names, self._text, skip_bad=True):
@@ -103,8 +104,9 @@ class Desk:
         names = [name] if name else self._book(self.choices["like"], added=False)
         if not names:
             raise InputError("there is no file to make a book of")
-        to_part = Segmentation.rows if format == "csv" else to_chapter
-        parts = [part for _, part in self._each(names, lambda n: to_part(self._corrected(n)))]
+        parts = [
+            part for _, part in self._each(names, lambda n: to_part(self._corrected(n), format))
+        ]
         writing = Writing(format=format, vertical=bool(vertical) and format != "csv")
         return f"{path.stem}.{format}", writing.bound(format, path.stem, parts)
 
@@ -180,14 +182,17 @@ class Desk:
             like and _stamp(self.shelf.path_of(like)),
         )
 
-    def _load_tools(self, model: tuple[Any, ...], marks: str, like: Any) -> tuple[Any, Options]:
-        return load(model[0]), with_editions(Options(marks=marks, like=like[0] if like else None))
+    def _load_tools(
+        self, model: tuple[Any, ...], marks: str, like: Any
+    ) -> tuple[Segmenter, Options, Indexed]:
+        options = Options(marks=marks, like=like[0] if like else None)
+        return load(model[0]), options, index_editions(options)
 
     def _make_sheet(self, name: str, stamp: tuple[Any, ...], stamps: tuple[Any, ...]) -> Sheet:
-        segmenter, options = self._tools(*stamps)
+        segmenter, options, editions = self._tools(*stamps)
         file = SourceFile.open(read_bytes(stamp[0]), name, options)
         require_one_page(file, options)
-        return Sheet.of(segmenter, Source(file), options)
+        return Sheet.of(segmenter, Source(file), options, editions)
 
     def _read_text(self, stamp: tuple[Any, ...]) -> Text:
         """The characters are numbered as in a sheet, and no model is needed to find them."""
@@ -206,11 +211,9 @@ def _gaps_between(text: Text, left: str, right: str, page: str) -> Array:
     while at >= 0:
         gaps.append(at + len(left) - 1)
         at = folded.find(left + right, at + 1)
-    main = text.offsets[: text.passages.bounds[text.passages.count - text.notes]]
     pages = zip(text.matter.page_starts, text.matter.page_labels, strict=True)
-    gaps += [
-        int(np.searchsorted(main, start)) for start, label in pages if label.lower() == page.lower()
-    ]
+    if folded and (starts := [start for start, label in pages if label.lower() == page.lower()]):
+        gaps += text.first_read_from(starts).tolist()
     return np.array([gap for gap in gaps if 0 <= gap < len(folded)], int)
 
 
@@ -218,7 +221,7 @@ def _described(name: str, text: Text, gaps: Array) -> list[dict[str, Any]]:
     if not len(gaps):
         return []
     characters, version = to_string(text.passages.codes), version_of(text.passages.codes)
-    pages = text.matter.pages_at(text.reading_places(text.offsets[gaps]))
+    pages = text.matter.pages_at(text.matter.reading_places(text.offsets[gaps]))
     return [
         {
             "name": name,

@@ -1,15 +1,15 @@
 """The editions that a text is to follow, and what they say of its gaps."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..corpora.corpus import Corpus
 from ..corpora.reading import read_corpus
 from ..errors import InputError
+from ..options import Edition
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.decoding import Carried
 from ..text.characters import MARKS
@@ -25,10 +25,11 @@ _MOST_ADDED = 2
 
 
 class Match(NamedTuple):
-    """Arrays over a source's characters."""
+    """What the editions say of one source. The arrays have an entry for each of its characters."""
 
     carried: Carried
-    documents: Array  # which of the editions' documents each one is from, or -1
+    names: list[str]  # of the editions' documents
+    documents: Array  # which of those each character is from, or -1
     spans: Spans
     signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
 
@@ -61,10 +62,7 @@ class Editions:
         )
 
     @staticmethod
-    def of(editions: list[Any]) -> Editions:
-        """Each is a path, a punctuated string or a corpus."""
-        if isinstance(editions[0], Editions):
-            return editions[0]
+    def of(editions: list[Edition]) -> Editions:
         return Editions(Corpus.join(list(map(_read, editions))))
 
     def match(self, passages: Passages) -> Match:
@@ -84,7 +82,8 @@ class Editions:
         known &= matched & ~passages.gaps.sealed
         carried = Carried(known, marks * known, self._typed[documents])
         signs_known = {kind: matched & has[documents] for kind, has in self._signs.items()}
-        return Match(carried, documents, self._carry_spans(passages, places, chains), signs_known)
+        spans = self._carry_spans(passages, places, chains)
+        return Match(carried, self.names, documents, spans, signs_known)
 
     def __repr__(self) -> str:
         return f"<Editions {self._digest} {self.names[:3]}>"
@@ -105,11 +104,7 @@ class Editions:
         return spans._replace(starts=starts, ends=lasts + 1).take(is_whole)
 
 
-def listed(like: Any) -> list[Any]:
-    return list(like) if isinstance(like, Iterable) and not isinstance(like, str) else [like]
-
-
-def _read(edition: Any) -> Corpus:
+def _read(edition: Edition) -> Corpus:
     if isinstance(edition, Corpus):
         return edition
     if not isinstance(edition, str | os.PathLike):

@@ -16,7 +16,9 @@ import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_codes, to_string
 from ..text.characters import classify
-from ..text.text import Matter, Text, locate
+from ..text.locating import locate
+from ..text.matter import Matter
+from ..text.text import Text
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")

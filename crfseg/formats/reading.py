@@ -3,7 +3,8 @@
 from ..text.quotations import with_breaks_around_speech
 from ..text.text import Text
 from .catalogue import Format, Reading
-from .judging.cues import Judge, join_lines, own_marks, with_cues
+from .judging.asking import Asking, answered
+from .judging.cues import join_lines, own_marks, with_cues
 from .judging.headings import with_headings
 from .layout import Layout
 from .readers.plain import read_notes, read_old_tags, read_pages
@@ -22,11 +23,11 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
     return layout
 
 
-def settle(layout: Layout, lines: str | None, judge: Judge, *, apart: bool = False) -> Text:
+def settle(layout: Layout, lines: str | None, *, apart: bool = False) -> Asking[Text]:
     """Weigh the cues of a page. With `apart`, each line is a text of its own."""
-    line_ends = None if apart else join_lines(layout, judge, lines)
+    line_ends = None if apart else (yield from join_lines(layout, lines))
     text = layout.text(apart=apart)
-    text = text.with_gaps(with_cues(text, line_ends, judge))
+    text = text.with_gaps((yield from with_cues(text, line_ends)))
     if text.passages.gaps.opens.any():
         text = text.with_gaps(with_breaks_around_speech(text.passages))
     return text.with_gaps(with_headings(text, layout.heading_ranges, line_ends and line_ends.lines))
@@ -36,5 +37,5 @@ def read_edition(source: str, kind: Format, reading: Reading) -> Text:
     """Read a punctuated source for its marks, which also show where its lines are wrapped."""
     layout = read_layout(source, kind, reading)
     if reading.lines != "paragraphs":
-        join_lines(layout, own_marks, reading.lines)
+        answered([join_lines(layout, reading.lines)], own_marks)
     return layout.text()

@@ -19,6 +19,7 @@ from ..text.characters import (
     member_flags,
 )
 from ..text.kinds import KINDS, Kind
+from ..text.lexicon import is_simplified
 from ..text.segmentation import Segmentation
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
@@ -72,9 +73,9 @@ def to_chapter(result: Segmentation) -> Chapter:
     ends_note = (kinds == LINE_END) & in_note
     dropped |= _stray_spaces(shown, kinds, is_heading) | ends_note
     order = np.flatnonzero(~dropped)
-    order = order[np.argsort(text.reading_places(places[order]), kind="stable")]
+    order = order[np.argsort(text.matter.reading_places(places[order]), kind="stable")]
     marked = np.flatnonzero(np.isin(order, list(glyphs)))
-    reached = np.where(kinds[order] == CHARACTER, text.reading_places(places[order]), -1)
+    reached = np.where(kinds[order] == CHARACTER, text.matter.reading_places(places[order]), -1)
     pages = dict(
         zip(
             np.searchsorted(np.maximum.accumulate(reached), text.matter.page_starts).tolist(),
@@ -117,7 +118,7 @@ def to_chapter(result: Segmentation) -> Chapter:
                 )
             stretches, heading = [], False
     title = _CONTROLS.sub("", text.matter.title or PurePath(result.name).stem)
-    return Chapter(title, blocks, text.is_simplified)
+    return Chapter(title, blocks, is_simplified(text.passages.codes))
 
 
 def _span_numbers(result: Segmentation, positions: Array, is_text: Array) -> Array:
@@ -125,7 +126,7 @@ def _span_numbers(result: Segmentation, positions: Array, is_text: Array) -> Arr
     spans, numbers = result.spans, np.full(len(positions), -1)
     chosen = np.flatnonzero(~spans.have_signs)
     if len(chosen):
-        running = result.parsed.running or result.parsed
+        running = result.parsed.plain
         chosen = chosen[np.argsort((spans.starts - spans.ends)[chosen], kind="stable")]
         starts = running.offsets[spans.starts[chosen]]
         ends = running.tail_ends(spans.ends[chosen] - 1)

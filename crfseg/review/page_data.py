@@ -8,49 +8,45 @@ import numpy as np
 
 from ..formats.opening.source_files import SourceFile
 from ..plumbing.arrays import Array, count_values, to_string
-from ..text.characters import LACUNA, MARKS
+from ..text.characters import LACUNA, MARKS, without_stand_ins
 from ..text.kinds import KINDS, signed_kinds
-from ..text.lexicon import fold
+from ..text.lexicon import fold, is_simplified
 from ..text.placing import before_leading_markup, mark_slots
 from ..text.quotations import shapes_of
 from ..text.spans import Spans, all_existing_spans
-from ..text.text import Text, without_stand_ins
+from ..text.text import Text
 from .sheet import Sheet
 
 
 def page_data(sheet: Sheet) -> dict[str, Any]:
     """A list has an entry for each gap, and a dict only for those that are not as usual."""
     result, text = sheet.result, sheet.result.parsed
-    passages, places = text.passages, text.reading_places(text.offsets)
-    order = np.argsort(places, kind="stable")
-    pages = np.searchsorted(places[order], text.matter.page_starts).clip(max=passages.size - 1)
+    passages, places = text.passages, text.reading_places()
+    order, pages = text.reading_order(), text.first_read_from(text.matter.page_starts)
     # An editor may have put a mark after the note that follows its character.
     followed = order[
-        np.searchsorted(places[order], text.reading_places(text.slots - 1), "right") - 1
+        np.searchsorted(places[order], text.matter.reading_places(text.slots - 1), "right") - 1
     ]
     is_late = (followed != np.arange(passages.size)) & (passages.marks > 0)
-    is_late[passages.bounds[passages.count - text.notes] :] = False
+    is_late[text.main_size :] = False
     return {
         "name": result.name,
         "digest": _digest(text.source.encode("utf-8", "surrogatepass")),
         "reading": _digest(text.offsets.astype("<i8").tobytes()),
-        "language": "zh-Hans" if text.is_simplified else "zh-Hant",
+        "language": "zh-Hans" if is_simplified(passages.codes) else "zh-Hant",
         "marks": MARKS,
         "shapes": {KINDS[k].letter: _shapes(text, k, result.quotes) for k in signed_kinds()},
         "threshold": sheet.threshold,
         "characters": to_string(passages.codes),
         "variants": _variants(passages.codes),
         "offsets": text.offsets.tolist(),
-        "ends": _unusual(
-            text.after((text.running or text).tail_ends(np.arange(passages.size)) - 1),
-            text.offsets + 1,
-        ),
+        "ends": _unusual(text.ends_of(np.arange(passages.size)), text.offsets + 1),
         "order": order.tolist() if text.notes else None,
         "starts": passages.bounds[:-1].tolist(),
-        "paragraphs": order[np.searchsorted(places[order], text.paragraph_starts)].tolist(),
-        "firstInNotes": int(passages.bounds[passages.count - text.notes]),
+        "paragraphs": text.first_read_from(text.paragraph_starts).tolist(),
+        "firstInNotes": text.main_size,
         "headings": np.flatnonzero(text.headings).tolist(),
-        "pages": list(zip(order[pages].tolist(), text.matter.page_labels, strict=True)),
+        "pages": list(zip(pages.tolist(), text.matter.page_labels, strict=True)),
         "lateMarks": dict(
             zip(np.flatnonzero(is_late).tolist(), followed[is_late].tolist(), strict=True)
         ),
@@ -60,14 +56,14 @@ def page_data(sheet: Sheet) -> dict[str, Any]:
         "carried": np.flatnonzero(result.loans.of_gaps >= 0).tolist() if result.loans else [],
         "spans": _spans(result.spans),
         "oldSpans": _spans(all_existing_spans(passages)),
-        **_around(text.running or text, result.marks),
+        **_around(text.plain, result.marks),
     }
 
 
 def export_data(sheet: Sheet, file: SourceFile) -> dict[str, Any]:
     """What a page needs besides, to write the file with no server behind it."""
     text = sheet.result.parsed
-    running, starts, widths = text.running or text, *text.mark_ranges
+    running, starts, widths = text.plain, *text.mark_ranges
     openings = before_leading_markup(running.source, running.offsets)
     is_long = widths - starts > 1
     archive = file.archive and [

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..formats.opening.folders import read_bytes
 from ..formats.opening.source_files import SourceFile
 from ..formats.reading import read_edition
-from ..marking import with_editions
+from ..marking import index_editions
 from ..options import Options
 from ..plumbing.files import PathLike
 from ..sources import Source
@@ -22,14 +22,15 @@ MOST_CHARACTERS = 2_000_000
 
 def review_page(path: PathLike, output: PathLike, model: ModelLike = None, **options: Any) -> None:
     """Punctuate a file and save a page on which to proofread it. The keywords are `Options`'."""
-    path, settings, segmenter = Path(path), with_editions(Options(**options)), load(model)
+    path, settings, segmenter = Path(path), Options(**options), load(model)
+    editions = index_editions(settings)
     require_replaceable(output, [path])
     try:
         file = SourceFile.open(read_bytes(path), path.name, settings)
         require_one_page(file, settings)
         # The page exports UTF-8.
         file = replace(file, source=file.declared(file.source))
-        sheet = Sheet.of(segmenter, Source(file), settings)
+        sheet = Sheet.of(segmenter, Source(file), settings, editions)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     element = json_element("data", page_data(sheet) | export_data(sheet, file))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..options import Options
 from ..plumbing.arrays import Array
-from ..segmenter import Segmenter
+from ..segmenter import Indexed, Segmenter, unfailing
 from ..sources import Source
 from ..text.characters import COMMA, STOP
 from ..text.gaps import FREE, SEALED
@@ -35,15 +35,15 @@ class Sheet:
     threshold: int
 
     @staticmethod
-    def of(segmenter: Segmenter, source: Source, options: Options) -> Sheet:
-        result = segmenter.segment_source(source, options)
+    def of(segmenter: Segmenter, source: Source, options: Options, editions: Indexed) -> Sheet:
+        [result] = unfailing(segmenter.segment_sources([source], options, editions))
         text = result.parsed
         in_heading = np.repeat(text.headings, text.passages.lengths)
         layout = np.where(in_heading, FREE, text.passages.gaps.layout).astype(np.uint8)
         opened = text.with_gaps(text.passages.gaps._replace(layout=layout))
         marks = "breaks" if options.marks == "breaks" else "typed"
         low = replace(options, threshold=_LOW_THRESHOLD, precision=None, marks=marks, quotes=None)
-        [eager] = segmenter.mark([(opened, result.file)], low)
+        [eager] = segmenter.mark([(opened, result.file)], low, editions)
         usual = STOP if marks == "breaks" else COMMA
         proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
         # Rounding must not move a gap across the threshold: it opens with what `punctuate` gives.

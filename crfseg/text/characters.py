@@ -82,6 +82,10 @@ def classify(source: str) -> tuple[Array, Array]:
     return codes, kinds
 
 
+def without_stand_ins(running: str) -> str:
+    return running.replace(CLINGING, "").replace(LEADING, "")
+
+
 def is_mark(kinds: Array) -> Array:
     return kinds <= len(MARKS)
 

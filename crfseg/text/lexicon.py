@@ -11,6 +11,7 @@ from .tables import read_table
 # Folded characters fit in this many bits, so a trigram fits in one integer.
 FOLDED_BITS = 18
 RADICAL_COUNT = 214
+_FEWEST_TRADITIONAL = 0.08
 # Folding number n applies the first n of these in turn. A model names the number that it was
 # trained with, so a released table never changes: more forms go into a further one.
 FOLDING_TABLES = ("folding", "variants")
@@ -20,6 +21,11 @@ FOLDING = len(FOLDING_TABLES)
 def fold(codes: Array, folding: int = FOLDING) -> Array:
     """Give traditional, simplified and variant forms one code, and all lacunae another."""
     return _folded_codes(folding).take(codes, mode="clip")
+
+
+def is_simplified(codes: Array) -> bool:
+    """Folding gives the simplified form, so it changes few characters of a simplified text."""
+    return int(np.count_nonzero(fold(codes) != codes)) < _FEWEST_TRADITIONAL * len(codes)
 
 
 def usual_forms(codes: Array) -> dict[int, int]:

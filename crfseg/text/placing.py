@@ -46,7 +46,7 @@ def mark_slots(text: Text, marks: Array) -> Array:
     # Inner spans come first, and a mark goes before the first of its gap's signs that ends speech.
     earlier = np.arange(len(lasts)) - np.searchsorted(lasts, lasts)
     gaps, firsts = np.unique(lasts[is_inside], return_index=True)
-    running, slots = text.running or text, text.slots.copy()
+    running, slots = text.plain, text.slots.copy()
     forms = signed_kinds()[QUOTES].forms[CLOSING]
     for gap, skipped in zip(gaps.tolist(), earlier[is_inside][firsts].tolist(), strict=True):
         reach = range(running.offsets[gap], running.slots[gap])
@@ -62,7 +62,7 @@ def _signs(
     """Return an edit for each sign of the numbered spans, and its rank among those at its place."""
     spans = spans.take(numbers)
     speech = is_speech(spans, marks, text.passages)
-    openings, closings = _sign_places(text.running or text, spans, speech)
+    openings, closings = _sign_places(text.plain, spans, speech)
     shapes = to_codes("".join(shapes_of(text, spans, quotes))).reshape(-1, 2)
     places = np.append(text.before(openings), text.after(closings - 1))
     nesting = spans.column("layer") * _DEPTHS + spans.depths

@@ -60,7 +60,7 @@ def shapes_of(text: Text, spans: Spans, style: str | None) -> list[str]:
         votes = _script_votes(forms)[np.searchsorted(forms, passages.codes)]
         firsts = text.text_bounds[:-1]
         totals = np.add.reduceat(votes, passages.bounds[firsts], dtype=np.int64)
-        running = text.running or text
+        running = text.plain
         opened = np.flatnonzero(passages.gaps.opens)
         before = to_codes(running.source)[running.offsets[opened] - 1]
         own = member_flags("「『")[before].astype(int) - member_flags("“‘")[before]

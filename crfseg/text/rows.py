@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..plumbing.arrays import Array
+from .characters import without_stand_ins
 from .spans import Spans
-from .text import Text, without_stand_ins
+from .text import Text
 
 FIELDS = ("file", "page", "kind", "paragraph", "start", "end", "text", "doubt")
 type Row = dict[str, Any]
@@ -17,7 +18,7 @@ def to_rows(name: str, text: Text, ends: Array, sentences: list[str], doubts: Ar
     if not sentences:
         return []
     passages, lasts = text.passages, np.flatnonzero(ends)
-    firsts, main = np.append(0, lasts[:-1] + 1), passages.count - text.notes
+    firsts, main = np.append(0, lasts[:-1] + 1), text.main_count
     owners = np.searchsorted(passages.lasts, lasts)
     kinds = np.select([owners >= main, text.headings[owners]], ["note", "heading"], "text")
     order, worst = np.argsort(text.offsets[firsts]), np.maximum.reduceat(doubts, firsts)
@@ -27,7 +28,7 @@ def to_rows(name: str, text: Text, ends: Array, sentences: list[str], doubts: Ar
 def to_span_rows(name: str, text: Text, spans: Spans) -> list[Row]:
     """They are in the order of the source. A span's text is as the source has it, less markup."""
     spans = spans.take(np.argsort(text.offsets[spans.starts], kind="stable"))
-    running, lasts = text.running or text, spans.ends - 1
+    running, lasts = text.plain, spans.ends - 1
     edges = zip(running.offsets[spans.starts], running.tail_ends(lasts), strict=True)
     words = [without_stand_ins(running.source[start:end]) for start, end in edges]
     return _cited(name, text, spans.starts, lasts, spans.column("name"), words, 1 - spans.chances)
@@ -43,7 +44,7 @@ def _cited(
     doubts: Array,
 ) -> list[Row]:
     """Return a row for each run of characters from one of `firsts` to one of `lasts`."""
-    original, places = text.original or text, text.reading_places(text.offsets[firsts])
+    original, places = text.original or text, text.matter.reading_places(text.offsets[firsts])
     # A note is in the paragraph that it interrupts or follows.
     paragraphs = np.searchsorted(text.paragraph_starts, places, side="right").clip(1)
     columns = (
@@ -51,7 +52,7 @@ def _cited(
         kinds.tolist(),
         paragraphs.tolist(),
         original.offsets[firsts].tolist(),
-        original.after((original.running or original).tail_ends(lasts) - 1).tolist(),
+        original.ends_of(lasts).tolist(),
         words,
         doubts.astype(float).round(3).tolist(),
     )

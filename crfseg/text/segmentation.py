@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_string
-from .characters import SENTENCE_ENDS, member_flags
+from .characters import SENTENCE_ENDS, member_flags, without_stand_ins
 from .edits import Edits
 from .kinds import OPENING, sign_forms
+from .pieces import pieces
 from .placing import mark_slots, place
 from .rows import to_rows, to_span_rows
 from .spans import Spans
-from .text import Text, without_stand_ins
+from .text import Text
 
 _MOST_SHOWN = 5000
 
@@ -115,7 +116,7 @@ class Segmentation:
 
     def running_with_marks(self) -> tuple[str, Array]:
         """Return it, and for each code point the place in the running text that it goes with."""
-        plain = self.parsed.running or self.parsed
+        plain = self.parsed.plain
         edits, positions = self._edits(plain), np.arange(len(plain.source))
         removed = spread(edits.starts, edits.ends)
         new = edits.take(edits.codes > 0)
@@ -142,7 +143,7 @@ class Segmentation:
 
     def _repr_html_(self) -> str:
         """In a notebook, the model's marks are blue, and paler and boxed where it is in doubt."""
-        plain, parts, start = self.parsed.running or self.parsed, [], 0
+        plain, parts, start = self.parsed.plain, [], 0
         edits = self._edits(plain)
         for (offset, mark, chance), end in zip(self._changes(edits), edits.ends, strict=True):
             if offset > _MOST_SHOWN:
@@ -162,8 +163,8 @@ class Segmentation:
 
     def _cut(self, ends: Array) -> list[str]:
         ends[self.parsed.passages.lasts] = True
-        plain = self.parsed.running or self.parsed
-        return self.parsed.pieces(self._edits(plain).applied(plain.source), ends)
+        plain = self.parsed.plain
+        return pieces(self.parsed, self._edits(plain).applied(plain.source), ends)
 
     def _edits(self, text: Text) -> Edits:
         return place(text, self.marks, self.spans, self.quotes)

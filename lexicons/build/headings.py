@@ -15,8 +15,8 @@ from crfseg.formats.judging.headings import LONGEST_HEADING, PARTS, wording_keys
 from crfseg.tagging.stream import spell_ngram
 from crfseg.text.characters import SENTENCE_ENDS
 from crfseg.text.lexicon import FOLDED_BITS
+from crfseg.text.locating import parse_text
 from crfseg.text.passages import Passages
-from crfseg.text.text import Text
 
 PARAGRAPHS, SENTENCES, CLAUSES = 90_000, 70_000, 25_000
 FEWEST_CASES, PENALTY, STEPS, STEP = 4, 0.6, 250, 0.1
@@ -83,7 +83,7 @@ def fit(lines: Passages, is_heading: np.ndarray) -> tuple[np.ndarray, np.ndarray
 if __name__ == "__main__":
     corpora, rng = Path(sys.argv[1]) / "corpora", np.random.default_rng(0)
     listed = (corpora / "headings.train.txt").read_text(encoding="utf-8").split()
-    headings = Text.parse("\n".join(listed + composed(listed, rng))).passages
+    headings = parse_text("\n".join(listed + composed(listed, rng))).passages
     others = prose(crfseg.read_corpus(*sorted(corpora.rglob("*.train.jsonl.xz"))), rng)
     lines = Passages.join([headings, others])
     keys, weights = fit(lines, np.arange(lines.count) < headings.count)

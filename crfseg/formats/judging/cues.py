@@ -1,6 +1,5 @@
 """What the line ends and spaces of a page mean. Each is a cue for a break, which a judge weighs."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from ...text.lexicon import fold
 from ...text.passages import Passages
 from ...text.text import Text
 from ..layout import Layout, within
+from .asking import Asking
 from .headings import wording_log_odds
 from .lines import (
     CERTAIN,
@@ -28,9 +28,6 @@ from .lines import (
     Lines,
     measure_lines,
 )
-
-# From passages, to the probability of a break in each gap.
-type Judge = Callable[[Passages], Array]
 
 _SAMPLES, _CONTEXT = 32, 14
 _HEADING = 1.5  # log-odds
@@ -71,7 +68,7 @@ def own_marks(passages: Passages) -> Array:
     return (passages.marks > 0).astype(np.float32)
 
 
-def join_lines(layout: Layout, judge: Judge, told: str | None) -> LineEnds | None:
+def join_lines(layout: Layout, told: str | None) -> Asking[LineEnds | None]:
     """Hide the line ends that are no paragraph's end. The user may have `told` which they are."""
     if (lines := measure_lines(layout)) is None:
         return None
@@ -85,7 +82,7 @@ def join_lines(layout: Layout, judge: Judge, told: str | None) -> LineEnds | Non
     at, kinds, can_judge = _line_cues(lines, stretches, gaps, layout.in_columns)
     if not len(at):
         return LineEnds(lines, none, none)
-    rates, meant, breaks = _weigh(stretches, gaps[at], kinds, can_judge, judge)
+    rates, meant, breaks = yield from _weigh(stretches, gaps[at], kinds, can_judge)
     ends = (rates > 0.5) & (meant > 0.5)
     layout.hide(lines.joints[:, at[~ends]])
     known = can_judge & np.where(ends, breaks < _SURE, rates >= _NEGLIGIBLE)
@@ -121,22 +118,23 @@ def _line_cues(
         _EITHER,
     )
     shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:]) * (fills != RAGGED)
+    # Cues of one shape, fill and prior are one kind. `_weigh` reads the prior back from its number.
     kinds = (shapes * (RAGGED + 1) + fills) * len(_PRIORS) + priors
     # Several lines of a note all end in one gap of the main text, which says nothing of them.
     can_judge &= np.diff(gaps, append=-1) != 0
     return np.flatnonzero(in_doubt), kinds[in_doubt], can_judge[in_doubt]
 
 
-def with_cues(text: Text, line_ends: LineEnds | None, judge: Judge) -> Gaps:
+def with_cues(text: Text, line_ends: LineEnds | None) -> Asking[Gaps]:
     """Return the text's gaps, with what its line ends and spaces say of them."""
-    passages, running = text.passages, text.running or text
+    passages, running = text.passages, text.plain
     layout = passages.gaps.layout.copy()
 
     def say(gaps: Array, chances: Array) -> None:
         layout[gaps] = np.where(layout[gaps] == FREE, to_layout(chances), layout[gaps])
 
     if line_ends and len(line_ends.offsets):
-        main = text.offsets[: passages.bounds[passages.count - text.notes]]
+        main = text.offsets[: text.main_size]
         say(np.searchsorted(main, line_ends.offsets, side="right") - 1, line_ends.chances)
     if any(space in running.source for space in SPACES):
         spaces = np.flatnonzero(member_flags(SPACES).take(to_codes(running.source)))
@@ -147,38 +145,44 @@ def with_cues(text: Text, line_ends: LineEnds | None, judge: Judge) -> Gaps:
         gaps = gaps[~_has_word(running, gaps)]
         if len(gaps):
             kinds = np.where(_is_honoured(passages.codes, gaps), _SPACE_OF_RESPECT, _SPACE)
-            rates = _weigh(passages, gaps, kinds, np.ones(len(gaps), bool), judge, each=False)[0]
+            rates, *_ = yield from _weigh(
+                passages, gaps, kinds, np.ones(len(gaps), bool), each=False
+            )
             say(gaps[rates >= _NEGLIGIBLE], rates[rates >= _NEGLIGIBLE])
     return passages.gaps._replace(layout=layout)
 
 
 def _weigh(
-    passages: Passages, gaps: Array, kinds: Array, can_judge: Array, judge: Judge, each: bool = True
-) -> tuple[Array, Array, Array]:
+    passages: Passages, gaps: Array, kinds: Array, can_judge: Array, *, each: bool = True
+) -> Asking[tuple[Array, Array, Array]]:
     """Return for each cue its kind's rate, the chance that it is meant, and that of a break.
 
-    A sample tells the rate. The other cues are judged only if that leaves them in doubt.
+    A kind's rate is how often such a cue means a break in this text, and a sample tells it. With
+    `each`, the other cues are judged too where the rate leaves them in doubt. To judge them all at
+    once would cost more than punctuating the text.
     """
     distinct, kinds = np.unique(kinds, return_inverse=True)
     chances = np.full(len(gaps), np.nan)
 
-    def judge_at(cues: Array) -> None:
+    def judge_at(cues: Array) -> Asking[None]:
         if len(cues):
             owners = np.searchsorted(passages.bounds, gaps[cues], side="right")
             starts = np.maximum(gaps[cues] + 1 - _CONTEXT, passages.bounds[owners - 1])
             around = passages.spans(
                 starts, np.minimum(gaps[cues] + 1 + _CONTEXT, passages.bounds[owners])
             )
-            chances[cues] = judge(around)[around.bounds[:-1] + gaps[cues] - starts]
+            chances[cues] = (yield around)[around.bounds[:-1] + gaps[cues] - starts]
 
     members = (np.flatnonzero(can_judge & (kinds == kind)) for kind in range(len(distinct)))
     sample = np.concatenate([cues[:: len(cues) // _SAMPLES + 1] for cues in members])
-    judge_at(sample)
+    yield from judge_at(sample)
     priors = _PRIORS[distinct % len(_PRIORS)]
     weights = rate_weights(break_ratios(chances[sample]), kinds[sample], priors)
     rates = (weights @ RATES)[kinds]
     if each:
-        judge_at(np.flatnonzero(can_judge & np.isnan(chances) & (rates > 0.5) & (rates < _SETTLED)))
+        yield from judge_at(
+            np.flatnonzero(can_judge & np.isnan(chances) & (rates > 0.5) & (rates < _SETTLED))
+        )
     meant, judged = rates.copy(), np.flatnonzero(~np.isnan(chances))
     meant[judged] = case_chances(break_ratios(chances[judged]), weights[kinds[judged]])
     return rates, meant, meant + (1 - meant) * np.nan_to_num(chances)

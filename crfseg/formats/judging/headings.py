@@ -83,8 +83,8 @@ def wording_log_odds(lines: Passages) -> Array:
 
 
 def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
-    passages, running = text.passages, text.running or text
-    lengths, main = passages.lengths, passages.count - text.notes
+    passages, running = text.passages, text.plain
+    lengths, main = passages.lengths, text.main_count
     codes, starts = to_codes(running.source), passages.bounds[:-1]
     before = codes[np.maximum(running.offsets[starts] - 1, 0)]
     after = codes[running.slots[passages.lasts] - 1]
@@ -112,7 +112,7 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
 
 def _judge_notes(text: Text, chances: Array, short: Array, log_odds: Array) -> None:
     """A note of a few characters is a label, and one in a heading may be a part of it."""
-    passages, main = text.passages, text.passages.count - text.notes
+    passages, main = text.passages, text.main_count
     notes, log_odds = short[short >= main], log_odds[short >= main]
     offsets = text.offsets[passages.bounds[:-1]]
     if main:

@@ -1,0 +1,31 @@
+"""What a source says about itself: its title, its pages and where its footnotes belong."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..plumbing.arrays import Array
+
+
+@dataclass
+class Matter:
+    """It serves to cite a text and to set it in type. Places are in the source, and ascend."""
+
+    title: str = ""
+    page_starts: list[int] = field(default_factory=list)
+    page_labels: list[str] = field(default_factory=list)
+    # The start and end of each footnote, and the place in the text that it belongs to.
+    anchors: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def pages_at(self, places: Array) -> list[str]:
+        """Return the label of the page that each place is on, or "" before the first page."""
+        labels = ["", *self.page_labels]
+        return [labels[page] for page in np.searchsorted(self.page_starts, places, side="right")]
+
+    def reading_places(self, places: Array) -> Array:
+        """Move the places in a footnote to the text that it belongs to."""
+        if not self.anchors:
+            return places
+        starts, ends, anchors = np.array(self.anchors).T
+        notes = np.searchsorted(starts, places, side="right") - 1
+        return np.where((notes >= 0) & (places < ends[notes]), anchors[notes], places)
