@@ -17,13 +17,20 @@ from crfseg.datasets import SAMPLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Earlier manuals show the marks of earlier weights, so their examples only have to run.
+RELEASED = sorted((ROOT / "tests" / "saved").glob("examples-*.md"))
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+class AnyOutput(doctest.OutputChecker):
+    def check_output(self, *_):
+        return True
+
+
+@pytest.mark.parametrize("page", PAGES + RELEASED, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
@@ -42,7 +49,8 @@ def test_examples(page, tmp_path, monkeypatch):
     examples = doctest.DocTestParser().get_doctest(
         "".join(blocks(page, "python")), {}, page.name, None, 0
     )
-    assert doctest.DocTestRunner().run(examples).failed == 0
+    checker = AnyOutput() if page in RELEASED else None
+    assert doctest.DocTestRunner(checker).run(examples).failed == 0
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "README.zh.md"], ids=lambda page: page.name)

@@ -1,5 +1,6 @@
 """Models that a release saved must open, and mean the same, in every later one.
 
+Release 0.1.0 saved those of format 1, and 0.2.0 those of format 2.
 Never regenerate the files in `saved`; add new ones for a new format.
 """
 
