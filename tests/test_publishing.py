@@ -60,7 +60,7 @@ def test_rows_lead_back_to_their_characters_in_every_format(sample, name, first,
     else:
         content, options = getattr(test_formats, name)(paragraphs, width, "\r\n")
     result = segment(content, name, existing=existing, **options)
-    assert_rows_lead_back(result, result.document.source)
+    assert_rows_lead_back(result, result.file.source)
 
 
 @given(
