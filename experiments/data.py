@@ -56,6 +56,11 @@ class Data:
         with lzma.open(self.path(name, split), "rt", encoding="utf-8") as lines:
             return [json.loads(line)["text"] for line in lines]
 
+    def name_records(self, name: str, split: str) -> list[dict]:
+        path = self.folder / "names" / f"{name}.{split}.jsonl.xz"
+        with lzma.open(path, "rt", encoding="utf-8") as lines:
+            return [json.loads(line) for line in lines]
+
     def training_corpus(self) -> crfseg.Corpus:
         """Every training file. Where a set is split by piece, each piece is a work of its own."""
         favoured = self.read([*EPITAPHS, "zuozhuan"], "train")
