@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -74,12 +75,18 @@ def save(path, arrays):
     np.savez(path, **{name: values.detach().cpu().numpy() for name, values in arrays.items()})
 
 
-def run(text, out):
-    teacher = train_teacher(text, TEACHER)
-    opinions, names = judge(text, teacher, train_namers(text, teacher, NAMERS))
-    student = train_student(text, STUDENT, opinions, teacher.parameters["transitions"])
+def run(text, out, seconds):
+    """The four stages share `seconds` of training, in the proportions of their schedules."""
+    scale = seconds / sum(stage.seconds for stage in (TEACHER, NAMERS, STUDENT, TOP))
+
+    def timed(stage):
+        return replace(stage, seconds=stage.seconds * scale)
+
+    teacher = train_teacher(text, timed(TEACHER))
+    opinions, names = judge(text, teacher, train_namers(text, teacher, timed(NAMERS)))
+    student = train_student(text, timed(STUDENT), opinions, teacher.parameters["transitions"])
     save(out / "encoder.npz", {name: v.half() for name, v in student.parameters.items()})
-    top = train_top(text, student, TOP, names)
+    top = train_top(text, student, timed(TOP), names)
     titles = dict(zip(("title_keys", "title_bins"), text.known_titles, strict=True))
     save(out / "top.npz", top.parameters | {"mix": top.mix()} | titles)
 
@@ -88,9 +95,10 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("pack", type=Path, help="what `build_default.py pack` wrote")
     arguments.add_argument("out", type=Path, help="a folder for the weights")
+    arguments.add_argument("--seconds", type=float, default=1085, help="the most to train for")
     options = arguments.parse_args()
     warnings.filterwarnings("ignore", "RNN module weights")  # copying them costs next to nothing
     torch.set_default_device("cuda")
     torch.manual_seed(0)
     options.out.mkdir(parents=True, exist_ok=True)
-    run(Text(read_pack(options.pack)), options.out)
+    run(Text(read_pack(options.pack)), options.out, options.seconds)
