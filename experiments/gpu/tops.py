@@ -40,7 +40,8 @@ class Top(Network):
     def scores(self, text, at, states, marks, dropout_rate=0.0, **ids):
         states = dropout(torch.cat([states[layer] for layer in self.layers], 2), dropout_rate)
         titles = text.measures(text.title_bins[at]).to(self.dtype)
-        measures = torch.cat([states @ self.mix().to(self.dtype), titles], 2)
+        mixed = states @ self.mix().to(self.dtype) * text.inside[at][..., None]
+        measures = torch.cat([mixed, titles], 2)
         before = pad(marks[:-1], (0, 0, 1, 0))
         ids |= {"characters": text.ids["characters"][at], "marks": 8 * before + marks}
         return self(ids, measures, text.padding[at], dropout_rate=dropout_rate)[0]
