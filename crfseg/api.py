@@ -1,16 +1,15 @@
 """The bundled models, and the shortcuts that use them."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any, overload
 
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score
 from .errors import InputError, ModelError
-from .models import BUNDLED, FOLDER, read_bundled
+from .models import BUNDLED, FOLDER
 from .plumbing.files import PathLike
-from .segmenter import Extractors, Segmenter
+from .segmenter import Extractors, Segmenter, bundled
 from .tagging import modelfile
 from .tagging.modelfile import State
 
@@ -25,7 +24,7 @@ def load(model: ModelLike = None, *, extractors: Extractors = ()) -> Segmenter:
     if isinstance(model, Segmenter):
         return model
     if model is None or model in BUNDLED:
-        return _bundled(model or BUNDLED[0])
+        return bundled(model or BUNDLED[0])
     return Segmenter.read(_locate(model), extractors)
 
 
@@ -56,11 +55,6 @@ def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
 def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:
     """Score a model on a punctuated corpus."""
     return load(model).evaluate(corpus, **options)
-
-
-@cache
-def _bundled(name: str) -> Segmenter:
-    return read_bundled(name, Segmenter.from_state)
 
 
 def _locate(model: PathLike) -> Path:

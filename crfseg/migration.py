@@ -16,6 +16,40 @@ def model_from_format_1(state: State) -> State:
     return state | {"model": upgrade(state["model"])}
 
 
+def model_from_format_2(state: State) -> State:
+    """A network did not say what it was, but the shapes of its parameters tell."""
+    if state["backend"] != "lstm":
+        return state
+    parameters = state["model"]["parameters"]
+    heads = {
+        name.split(".")[1]: len(bias)
+        for name, bias in parameters.items()
+        if name.startswith("head.") and name.endswith(".bias")
+    }
+    described = {"architecture": _architecture(parameters), "heads": heads}
+    return state | {"model": state["model"] | described}
+
+
+def _architecture(parameters: State) -> State:
+    def width(name: str) -> int:
+        values = parameters.get(name, np.zeros(0))
+        return values[2] if isinstance(values, list) else values.shape[-1]  # a list is quantised
+
+    layers = [values for name, values in parameters.items() if name.endswith(".recurrent")]
+    ngram_sizes = [size for name in ("2-grams", "3-grams") if (size := width(name))]
+    return {
+        "character_size": width("characters"),
+        "radical_size": width("radicals"),
+        "ngram_sizes": ngram_sizes,
+        "ngram_counts": [1] * len(ngram_sizes),  # these mattered only in training
+        "hidden": [recurrent.shape[1] for recurrent in layers],
+        "bidirectional": len(layers[0]) == 2,
+        "peepholes": "lstm0.peepholes" in parameters,
+        "gap_size": width("gap.bias"),
+        "output": "crf" if "transitions" in parameters else "softmax",
+    }
+
+
 def _network(model: State) -> State:
     parameters = dict(model["parameters"])
     for part in ("weights", "bias"):
@@ -47,3 +81,6 @@ def _table(fingerprints: Array, patterns: Array, rows: Array) -> State:
     hashes = fingerprints[order].astype(np.uint64) << np.uint64(64 - _FINGERPRINT_BITS)
     bins = rows.take(patterns[1:].take(order), axis=0).T
     return BinTable.of(hashes, bins, _MULTIPLIER, _FINGERPRINT_BITS).state()
+
+
+UPGRADES = {1: model_from_format_1, 2: model_from_format_2}

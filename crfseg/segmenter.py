@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any, cast, overload
 
@@ -12,7 +13,8 @@ from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
 from .formats.judging.asking import answered
 from .marking import find_spans, index_editions, mark_texts
-from .models import with_shared_statistics
+from .migration import UPGRADES
+from .models import read_bundled, with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array
 from .plumbing.files import PathLike
@@ -185,7 +187,7 @@ class Segmenter:
                 raise ValueError("the calibration is cut short")
             return segmenter
 
-        return modelfile.read(path, "model", build, {1: _from_format_1})
+        return modelfile.read(path, "model", build, UPGRADES)
 
     @staticmethod
     def from_state(state: State, extractors: Extractors = ()) -> Segmenter:
@@ -239,10 +241,9 @@ def _restore(backend: str, state: State, extractors: Extractors) -> Model:
     raise ModelError(f"the model uses the backend {backend}: upgrade crfseg to load it")
 
 
-def _from_format_1(state: State) -> State:
-    from .migration import model_from_format_1
-
-    return model_from_format_1(state)
+@cache
+def bundled(name: str) -> Segmenter:
+    return read_bundled(name, Segmenter.from_state, UPGRADES)
 
 
 def unfailing(results: list[Segmentation | InputError]) -> list[Segmentation]:

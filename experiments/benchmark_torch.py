@@ -32,7 +32,9 @@ SHAPES = {
 class Twin(torch.nn.Module):
     def __init__(self, model, architecture):
         super().__init__()
-        shapes = [model.parameters[name].shape for name in model.vocabulary.shapes(architecture)]
+        shapes = [
+            model.network.parameters[name].shape for name in model.vocabulary.shapes(architecture)
+        ]
         self.tables = torch.nn.ModuleList(torch.nn.Embedding(*s, sparse=True) for s in shapes)
         width, self.layers = sum(size for _, size in shapes), torch.nn.ModuleList()
         for units in architecture.hidden:
@@ -89,7 +91,7 @@ def our_speeds(recipe, corpus, passages):
     for rows in (48, 96, 192):
         schedule = crfseg.Schedule(batch=rows, unit=UNIT, optimiser="adam")
         model, lesson = replace(recipe, schedule=schedule).begin(corpus, seed=0)
-        trainer = Trainer(model.parameters, lesson, corpus, schedule, Run())
+        trainer = Trainer(model.network, lesson, corpus, schedule, Run())
         with thread_map(trainer.shards) as run:
             steps = range(ROWS // 4 // rows)
             times.append(best_of(2, lambda t=trainer, s=steps: [t.take_step(run) for _ in s]))

@@ -102,4 +102,4 @@ def bundle(segmenter: crfseg.Segmenter, name: str, description: str, data: Data)
             f"{name}.dev": segmenter.evaluate(corpus).as_dict() for name, corpus in dev.items()
         },
     )
-    save_bundled(name, segmenter.state())
+    save_bundled(name, "model", segmenter.state())

@@ -16,9 +16,10 @@ from crfseg.neural.vocabulary import MARGIN
 from crfseg.pairs.labels import HEADS, to_labels
 from crfseg.tagging.stream import Stream
 from crfseg.text.characters import CHARACTER, COLON, classify
-from crfseg.text.gaps import QUOTES, TITLES, sign_counts
+from crfseg.text.gaps import sign_counts
+from crfseg.text.kinds import QUOTES, TITLES
 from crfseg.text.lexicon import fold
-from crfseg.text.pairs import existing_pairs
+from crfseg.text.spans import existing_spans
 
 NAME_KINDS = ["person", "place", "office", "date"]
 NAME_SETS = ["mixed", "histories", "monks", "early", "underlined"]
@@ -58,7 +59,7 @@ def pack(data, training, start, folder):
         "bin_measures": bin_measures(EVIDENCE),
     }
     for head, (kind, depth) in HEADS.items():
-        pairs, whole = existing_pairs(corpus.passages, kind)
+        pairs, whole = existing_spans(corpus.passages, kind)
         labels = to_labels(pairs.take(pairs.depths == depth), corpus.size)
         labels[~(corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths))] = UNTAUGHT
         arrays[head] = stream.place(labels, UNTAUGHT)
@@ -79,7 +80,7 @@ def _forms(stream, vocabulary):
 
 def _weights(model):
     arrays = {}
-    for name, values in model.parameters.items():
+    for name, values in model.network.parameters.items():
         if isinstance(values, Quantised):
             arrays |= {f"pairs.{name}": values.pairs, f"scales.{name}": values.scales}
         else:
@@ -154,4 +155,4 @@ def _with_signs_judged(corpus):
         }
         return replace(document, signs=tuple(kind for kind in has if has[kind]))
 
-    return replace(corpus, documents=tuple(map(judged, corpus.documents, books)))
+    return replace(corpus, documents=tuple(map(judged, corpus.documents, books, strict=True)))

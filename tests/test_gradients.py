@@ -6,7 +6,6 @@ import pytest
 from crfseg.corpora.corpus import Corpus
 from crfseg.neural.embedding import RowGradient
 from crfseg.neural.lstm import LSTM, initial_weights
-from crfseg.neural.network import Network
 from crfseg.neural.recipe import BiLSTMCRF
 from crfseg.neural.settings import Architecture, Schedule
 
@@ -38,6 +37,7 @@ def assert_gradients_match(loss, parameters, gradients):
     ("labels", "changes"),
     [
         ("position", {"hidden": (2, 2), "ngram_sizes": (2, 1), "habits_from": 1}),
+        ("position", {"hidden": (2,), "residual": (3, 2), "ngram_sizes": ()}),
         ("beo", {"hidden": (3,), "ngram_sizes": (), "peepholes": True, "gap_size": 0}),
         ("mo", {"hidden": (2,), "ngram_sizes": (2,), "bidirectional": False, "output": "softmax"}),
         ("mo", {"hidden": (2,), "ngram_sizes": (), "bidirectional": False, "peepholes": True}),
@@ -52,10 +52,12 @@ def test_network_gradients(labels, changes):
         Corpus.from_texts([f"{TEXT}{last}。" for last in "子丑寅卯辰巳午未申酉"]), seed=0
     )
     rng, at = np.random.default_rng(0), lesson.batches.positions(0)
-    parameters = {name: rng.normal(0, 0.5, p.shape) for name, p in model.parameters.items()}
+    parameters = {name: rng.normal(0, 0.5, p.shape) for name, p in model.network.parameters.items()}
 
     def run():
-        return lesson.gradients(Network(parameters), at, np.random.default_rng(1))
+        return lesson.gradients(
+            model.with_parameters(parameters).network, at, np.random.default_rng(1)
+        )
 
     assert_gradients_match(lambda: run()[0], parameters, run()[1])
 

@@ -15,6 +15,7 @@ from crfseg.neural.agreement import CONTEXTS, agreeing_marks
 from crfseg.neural.batches import Batches
 from crfseg.neural.cbow import sampled_loss
 from crfseg.neural.lstm import LSTM, Lookup, initial_weights
+from crfseg.neural.network import Network, initial_parameters
 from crfseg.neural.optimiser import orthogonalised
 from crfseg.neural.units import to_units
 from crfseg.plumbing.arrays import to_codes
@@ -98,10 +99,52 @@ def test_a_killed_run_goes_on_to_the_same_model(sample, tmp_path, monkeypatch):
         stop_at(patch, 40, interrupt)
         crfseg.train(sample, BRIEF, checkpoint=path)
     with pytest.raises(ModelError, match="other settings"):
-        crfseg.train(sample, TINY, checkpoint=path)
+        crfseg.train(sample, BRIEF, checkpoint=path, seed=1)
     expected = crfseg.train(sample, BRIEF).digest()
     stop_at(monkeypatch, 39, interrupt)  # which a run that began again would meet
     assert crfseg.train(sample, BRIEF, checkpoint=path).digest() == expected
+
+
+def test_the_rate_warms_up_holds_and_falls_over_the_last_fifth():
+    factors = [crfseg.Schedule().rate_factor(step, 10_000) for step in (99, 200, 7_999, 9_000)]
+    assert factors == pytest.approx([0.5, 1, 1, 0.5])
+
+
+@pytest.mark.parametrize(("epochs", "is_cut_short"), [(5, False), (0.1, True)])
+def test_a_run_can_change_its_length_at_a_checkpoint(
+    sample, tmp_path, monkeypatch, epochs, is_cut_short
+):
+    def train(epochs):
+        recipe = replace(TINY, schedule=replace(TINY.schedule, epochs=epochs, patience=None))
+        crfseg.train(sample, recipe, checkpoint=tmp_path / "checkpoint")
+        return modelfile.read(tmp_path / "checkpoint", "checkpoint", dict)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_at(patch, 40, interrupt)
+        train(3)
+    stop_at(monkeypatch, 39, interrupt)  # which a run that began again would meet
+    ended = train(epochs)
+    assert ended["step"] == (50 if is_cut_short else ended["planned_steps"]) > 40
+
+
+def test_residual_layers_change_nothing_until_they_are_trained(small_network, sample):
+    model, rng = small_network.model, np.random.default_rng(0)
+    small = model.network
+    deep = replace(small.architecture, residual=(8, 8))
+    new = initial_parameters(deep, model.vocabulary.shapes(deep), 27, small.heads, rng)
+    grown = replace(model, network=Network(deep, small.heads, new | small.parameters))
+    assert len(grown.network.layers) == len(small.layers) + 2
+    passages = sample.passages.bare()
+    np.testing.assert_array_equal(*(m.predict(passages).probabilities for m in (model, grown)))
+
+
+def test_a_saved_network_says_what_it_is(run, tmp_path):
+    shape = "--hidden", 8, "--hidden", 6, "--hidden", 4, "--residual", 5
+    run("train", SAMPLE, "--backend", "lstm", *shape, "--epochs", 0.2, "-o", "m.npz")
+    network = crfseg.load(tmp_path / "m.npz").model.network
+    assert (network.architecture.hidden, network.architecture.residual) == ((8, 6, 4), (5,))
+    assert [layer.units for layer in network.layers] == [8, 6, 4, 5]
+    assert network.parameters["lstm3.output"].any()
 
 
 def test_nan_stops_the_run_and_the_checkpoint_stays(sample, tmp_path, monkeypatch):
@@ -148,10 +191,13 @@ def test_embed_then_train_the_papers_network(run, tmp_path):
         crfseg.load(tmp_path / "m.npz").model,
         crfseg.Vectors.load(tmp_path / "v.npz"),
     )
-    assert (trained.labels, trained.parameters["lstm0.peepholes"].shape) == ("beo", (3, 2, 1, 100))
+    assert (trained.labels, trained.network.parameters["lstm0.peepholes"].shape) == (
+        "beo",
+        (3, 2, 1, 100),
+    )
     rows = trained.vocabulary.characters.find(vectors.index.keys)
     np.testing.assert_allclose(
-        trained.parameters["characters"][rows], vectors.characters[1:], atol=0.05
+        trained.network.parameters["characters"][rows], vectors.characters[1:], atol=0.05
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m.npz", "v.npz", "v.txt"]
 

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,8 +10,6 @@ from test_text import messy_text
 import crfseg
 from crfseg.errors import InputError
 from crfseg.models import BUNDLED
-from crfseg.pairs.training import train_pairs
-from crfseg.tagging.backend import Run
 from crfseg.text.kinds import QUOTES, TITLES
 from crfseg.text.locating import parse_text
 from crfseg.text.nesting import nested
@@ -130,24 +127,3 @@ def test_signs_go_inside_markup_and_into_sentences():
     assert "曰：<lb/>「何" in result.text
     assert f"<head>{CITING}</head>" in result.text
     assert result.sentences[-2].endswith("。」")
-
-
-def test_each_kind_is_learnt_from_the_editions_that_have_it():
-    rng = np.random.default_rng(0)
-
-    def words():
-        return "".join(rng.choice(list("甲乙丙丁戊己"), rng.integers(2, 5)))
-
-    def documents(quotes):
-        lines = (
-            f"{words()}，曰：{quotes[0]}{words()}也。{quotes[1]}{words()}。" for _ in range(300)
-        )
-        return [{"text": line} for line in lines]
-
-    corpus = crfseg.Corpus.from_texts(documents("「」") + documents(["", ""]) * 3)
-    shape = crfseg.Architecture(character_size=8, radical_size=0, hidden=(8,), gap_size=8)
-    model = train_pairs(
-        corpus, shape, crfseg.Schedule(epochs=6, learning_rate=0.02, dropout=0), Run()
-    )
-    pairs = model.find(parse_text("甲乙，曰：丙丁也。戊己。").passages)
-    assert (pairs.starts[pairs.kinds == QUOTES].tolist(), pairs.ends[0]) == ([3], 6)

@@ -168,7 +168,7 @@ def test_a_saved_model_gives_the_same_result(which, request, tmp_path):
     assert loaded.segment(BARE, precision=0.8).text == segmenter.segment(BARE, precision=0.8).text
     assert loaded.digest() == segmenter.digest()
     with np.load(tmp_path / "模型 1.npz", allow_pickle=False) as archive:
-        assert json.loads(archive["manifest"].tobytes())["format"] == 2
+        assert json.loads(archive["manifest"].tobytes())["format"] == 3
 
 
 def test_damage_is_refused_or_harmless(small_crf, tmp_path):

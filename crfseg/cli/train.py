@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..neural.recipe import BiLSTMCRF
 
 SCHEDULE = ("epochs", "batch", "learning_rate", "dropout", "optimiser")
-ARCHITECTURE = ("hidden", "peepholes", "bidirectional", "output_layer")
+ARCHITECTURE = ("hidden", "residual", "peepholes", "bidirectional", "output_layer")
 CRF_ONLY = (
     "window",
     "word_list",
@@ -84,6 +84,12 @@ ACCEPTED = {
     type=click.IntRange(1),
     multiple=True,
     help="Units in a layer; repeat it for more layers.",
+)
+@click.option(
+    "--residual",
+    type=click.IntRange(1),
+    multiple=True,
+    help="Units in a further layer that adds to its input; repeat it for more.",
 )
 @click.option("--peepholes/--no-peepholes", default=None)
 @click.option("--bidirectional/--one-direction", default=None)

@@ -7,7 +7,8 @@ import numpy as np
 from ..plumbing.arrays import Array
 
 # From the output's gradient to those of the input, the weights and the bias.
-Backward = Callable[[Array], tuple[Array, Array, Array]]
+type Backward = Callable[[Array], tuple[Array, Array, Array]]
+_LEAST_SQUARE = 1e-4  # padding has states of exactly 0
 
 
 def affine(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
@@ -39,6 +40,13 @@ def gap_layer(x: Array, weights: Array, bias: Array) -> tuple[Array, Backward]:
         return d_x.reshape(x.shape), np.stack([d_before, flat[rows:].T @ d_y[:-rows]]), d_bias
 
     return y.reshape(*x.shape[:2], -1), backward
+
+
+def rms_norm(x: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Scale each vector along the last axis to a root mean square of 1."""
+    scales = (np.vecdot(x, x, keepdims=True) / x.shape[-1] + _LEAST_SQUARE) ** -0.5
+    y = x * scales
+    return y, lambda d_y: (d_y - y * np.vecdot(d_y, y, keepdims=True) / x.shape[-1]) * scales
 
 
 def relu(x: Array) -> Callable[[Array], Array]:

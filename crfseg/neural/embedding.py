@@ -15,7 +15,7 @@ class RowGradient(NamedTuple):
     values: Array  # (used, size)
 
     @staticmethod
-    def summed(rows: Array, values: Array) -> "RowGradient":
+    def summed(rows: Array, values: Array) -> RowGradient:
         """Add up the values of rows that repeat."""
         order = np.argsort(rows)
         starts = run_starts(rows[order])
@@ -48,7 +48,7 @@ class Quantised(NamedTuple):
     size: int
 
     @staticmethod
-    def of(table: Array) -> "Quantised":
+    def of(table: Array) -> Quantised:
         scales = np.maximum(abs(table).max(axis=1, keepdims=True) / 7.5, 1e-4).astype(np.float16)
         levels = np.clip(np.floor(table / scales) + 8, 0, 15).astype(np.uint8)
         levels = np.pad(levels, ((0, 0), (0, table.shape[1] % 2)))

@@ -1,7 +1,5 @@
 """What the network that finds breaks is taught: each gap's label, and each break's mark."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..corpora.corpus import Corpus
@@ -66,7 +64,7 @@ class BreakLesson:
         return loss, gradients
 
     def score(self, parameters: Parameters, held_out: Corpus) -> float:
-        model, chunks = replace(self._model, parameters=parameters), held_out.passages.bare().chunks
+        model, chunks = self._model.with_parameters(parameters), held_out.passages.bare().chunks
         breaks = [model.predict(chunk).probabilities >= 0.5 for chunk in chunks(1 << 18)]
         return Score.compare(held_out, np.concatenate(breaks)).f1
 

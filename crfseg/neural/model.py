@@ -1,7 +1,6 @@
 """A trained network as a model: passages of any length in, probabilities and marks out."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,8 +11,8 @@ from ..tagging.modelfile import State
 from ..text.characters import STOP
 from ..text.passages import Passages
 from .agreement import agreeing_marks
-from .embedding import Quantised, restore_tables
-from .network import Network, Parameters
+from .embedding import Quantised
+from .network import MIXED, Network, Parameters
 from .packing import score_passages
 from .vocabulary import Vocabulary
 
@@ -22,13 +21,12 @@ from .vocabulary import Vocabulary
 class NeuralModel:
     kind: ClassVar[str] = "lstm"
     vocabulary: Vocabulary
-    parameters: Parameters
+    network: Network
     labels: str
     typed: bool  # whether it has learnt mark types
 
-    @cached_property
-    def network(self) -> Network:
-        return Network(self.parameters)
+    def with_parameters(self, parameters: Parameters) -> NeuralModel:
+        return replace(self, network=replace(self.network, parameters=parameters))
 
     def predict(self, passages: Passages) -> Prediction:
         scores = score_passages(self.network, self.vocabulary.encode(passages), passages)
@@ -44,30 +42,24 @@ class NeuralModel:
 
         transitions = transitions_of(self.network)
         probabilities = break_probabilities(scores["labels"], transitions, passages)
-        return Prediction(probabilities, choose_marks)
+        return Prediction(probabilities, choose_marks, scores.get(MIXED))
 
     def check(self) -> None:
         for name, height in self.vocabulary.heights().items():
-            table = self.parameters[name]
-            if {len(part) for part in (table[:2] if isinstance(table, Quantised) else [table])} != {
-                height
-            }:
+            table = self.network.parameters[name]
+            parts = (table.pairs, table.scales) if isinstance(table, Quantised) else (table,)
+            if any(len(part) != height for part in parts):
                 raise ValueError("a table has another size than its keys")
         try_out(self)
 
     def state(self) -> State:
-        return {
-            "vocabulary": self.vocabulary.state(),
-            "parameters": self.parameters,
-            "labels": self.labels,
-            "typed": self.typed,
-        }
+        own = {"vocabulary": self.vocabulary.state(), "labels": self.labels, "typed": self.typed}
+        return own | self.network.state()
 
     @staticmethod
-    def from_state(state: State) -> "NeuralModel":
-        parameters = restore_tables(state["parameters"])
+    def from_state(state: State) -> NeuralModel:
         vocabulary = Vocabulary.from_state(state["vocabulary"])
-        return NeuralModel(vocabulary, parameters, state["labels"], state["typed"])
+        return NeuralModel(vocabulary, Network.from_state(state), state["labels"], state["typed"])
 
 
 def transitions_of(network: Network) -> Array:

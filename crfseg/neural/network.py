@@ -1,19 +1,23 @@
 """The network: embeddings, LSTM layers, a gap layer, and named heads that score each gap."""
 
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
-from .dense import affine, dropout, gap_layer, relu
-from .embedding import RowGradient, embed
+from ..tagging.modelfile import State
+from .dense import affine, dropout, gap_layer, relu, rms_norm
+from .embedding import RowGradient, embed, restore_tables
 from .lstm import LSTM, Lookup, Weights, initial_weights
 from .settings import Architecture
 
-Parameters = dict[str, Any]  # arrays; the n-gram tables of a finished model are Quantised
-Gradients = dict[str, Array | RowGradient]
-Scores = dict[str, Array]  # for each head, (steps, rows, outputs)
+type Parameters = dict[str, Any]  # arrays; the n-gram tables of a finished model are Quantised
+type Gradients = dict[str, Array | RowGradient]
+type Scores = dict[str, Array]  # for each head, (steps, rows, outputs)
+MIXED = "mixed"  # stands among the scores for the layers' states, where the network has a `mix`
 # Tables all learn at one rate, which is too quick for vectors that skip the LSTM.
 _HABIT_SCALE = 0.1
 
@@ -45,6 +49,11 @@ def initial_parameters(
         weights = initial_weights(width, units, directions, architecture.peepholes, rng)
         parameters |= _named(f"lstm{layer}", weights._asdict())
         width = directions * units
+    for layer, units in enumerate(architecture.residual, len(architecture.hidden)):
+        weights = initial_weights(width, units, directions, architecture.peepholes, rng)
+        # It adds nothing at first, so it can go on top of a network that is already trained.
+        output = {"output": np.zeros((directions * units, width))}
+        parameters |= _named(f"lstm{layer}", weights._asdict() | output)
     if size := architecture.gap_size:
         parameters["gap.weights"] = rng.normal(0, width**-0.5, (2, width, size))
         parameters["gap.bias"], width = np.zeros(size), size
@@ -56,20 +65,39 @@ def initial_parameters(
     return {name: values.astype(np.float32, copy=False) for name, values in parameters.items()}
 
 
+@dataclass(frozen=True, eq=False)
 class Network:
-    """Computes with the parameters as they are now. Make a new one when they change."""
+    """Computes with the parameters as they are when first used. Make a new one if they change."""
 
-    def __init__(self, parameters: Parameters) -> None:
-        self.parameters = parameters
-        self.layers: list[LSTM] = []
-        while (prefix := f"lstm{len(self.layers)}.") + "inputs" in parameters:
-            weights = Weights._make(parameters.get(prefix + part) for part in Weights._fields)
-            self.layers.append(LSTM(weights))
-        self.heads = {
-            name.split(".")[1]: len(bias)
-            for name, bias in parameters.items()
-            if name.startswith("head.") and name.endswith(".bias")
-        }
+    architecture: Architecture
+    heads: dict[str, int]  # each one's number of outputs
+    parameters: Parameters
+    # For a stage that reads this network: a matrix for each layer that it reads. They take those
+    # layers' states down to one vector.
+    mix: dict[int, Array] | None = None
+
+    @cached_property
+    def layers(self) -> list[LSTM]:
+        parts = Weights._fields if self.architecture.peepholes else Weights._fields[:-1]
+        count = len(self.architecture.hidden + self.architecture.residual)
+        return [
+            LSTM(Weights(*(self.parameters[f"lstm{index}.{part}"] for part in parts)))
+            for index in range(count)
+        ]
+
+    @property
+    def outputs(self) -> dict[str, int]:
+        """The width of each array that a call returns."""
+        return self.heads | ({MIXED: self.mix[max(self.mix)].shape[1]} if self.mix else {})
+
+    def state(self) -> State:
+        architecture = asdict(self.architecture)
+        return {"architecture": architecture, "heads": self.heads, "parameters": self.parameters}
+
+    @staticmethod
+    def from_state(state: State) -> Network:
+        architecture = Architecture(**state["architecture"])
+        return Network(architecture, state["heads"], restore_tables(state["parameters"]))
 
     def __call__(
         self, inputs: Inputs, *, rng: np.random.Generator | None = None, dropout_rate: float = 0
@@ -81,11 +109,14 @@ class Network:
         gradients: Gradients = {}
         x, embed_backward = self._embed(inputs, gradients)
         # Each takes the gradient of a layer's output to that of its input.
-        steps = [embed_backward, dropout(x, dropout_rate, rng)]
+        steps, mixed = [embed_backward, dropout(x, dropout_rate, rng)], dict[str, Array]()
         for index in range(len(self.layers)):
-            x, backward = self._recur(index, x, inputs, rng is not None, gradients)
+            layer = self._recur if index < len(self.architecture.hidden) else self._residual
+            x, backward = layer(index, x, inputs, rng is not None, gradients)
             steps += [backward, dropout(x, dropout_rate, rng)]
-        if "gap.bias" in self.parameters:
+            if self.mix and index in self.mix:
+                mixed[MIXED] = mixed.get(MIXED, 0) + _times(x, self.mix[index])
+        if self.architecture.gap_size:
             x, backward = self._gap(x, inputs, gradients)
             steps += [backward, relu(x)]
         heads = {head: self._dense(affine, f"head.{head}", x, gradients) for head in self.heads}
@@ -98,7 +129,7 @@ class Network:
                 d_x = step(d_x)
             return gradients
 
-        return {head: scores for head, (scores, _) in heads.items()}, backward_all
+        return {head: scores for head, (scores, _) in heads.items()} | mixed, backward_all
 
     def project(self, ids: dict[str, Array]) -> Array:
         """Return the table for a `Lookup`, from the ids of its entries in the leading tables."""
@@ -120,6 +151,21 @@ class Network:
             d_x, d_weights = layer_backward(d_y)
             gradients.update(_named(f"lstm{index}", d_weights._asdict()))
             return d_x
+
+        return y, backward
+
+    def _residual(
+        self, index: int, x: Array, inputs: Inputs, learning: bool, gradients: Gradients
+    ) -> tuple[Array, Callable[[Array], Array]]:
+        name = f"lstm{index}.output"
+        normalised, norm_backward = rms_norm(x)
+        states, layer_backward = self._recur(index, normalised, inputs, learning, gradients)
+        y = _times(states, self.parameters[name])
+        y += x
+
+        def backward(d_y: Array) -> Array:
+            gradients[name] = np.tensordot(states, d_y, ((0, 1), (0, 1)))
+            return d_y + norm_backward(layer_backward(_times(d_y, self.parameters[name].T)))
 
         return y, backward
 
@@ -154,6 +200,11 @@ class Network:
             return d_x
 
         return y, backward
+
+
+def _times(x: Array, matrix: Array) -> Array:
+    """One large product, where `x @ matrix` would make a small one for each step."""
+    return (x.reshape(-1, x.shape[-1]) @ matrix).reshape(*x.shape[:-1], -1)
 
 
 def _named(layer: str, parts: dict[str, Array | None]) -> dict[str, Array]:

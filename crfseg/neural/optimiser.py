@@ -10,7 +10,7 @@ _MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-8
 # A polynomial that takes singular values quickly to near 1, from Jordan et al.'s Muon.
 _NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 5
 _MUON_MOMENTUM, _MUON_RATE_PER_ADAMS = 0.95, 3.5
-_MATRICES = (".inputs", ".recurrent", "gap.weights")
+_MATRICES = (".inputs", ".recurrent", ".output", "gap.weights")
 
 
 def squared_norm(gradient: Array | RowGradient) -> float:

@@ -24,7 +24,7 @@ def score_passages(network: Network, encoded: Encoded, passages: Passages) -> Sc
     # Projecting each distinct character once saves most of the first layer's work.
     distinct = Index.of(np.append(passages.codes, [BLANK]))
     own_ids = encoded.vocabulary.character_ids(np.append(BLANK, distinct.keys))
-    projected, heads = network.project(own_ids), network.heads
+    projected, heads = network.project(own_ids), network.outputs
     scores = {head: np.empty((passages.size, n), np.float32) for head, n in heads.items()}
 
     def read(at: Array, answers: Array) -> None:

@@ -18,7 +18,7 @@ from .agreement import CONTEXTS
 from .embedding import Quantised, compact
 from .lessons import BreakLesson
 from .model import NeuralModel
-from .network import initial_parameters
+from .network import Network, initial_parameters
 from .settings import Architecture, Schedule
 from .training import Trainer
 from .vectors import Vectors
@@ -40,7 +40,7 @@ class BiLSTMCRF:
         find_scheme(self.labels)
 
     @staticmethod
-    def paper(*, radicals: bool = True, embeddings: Vectors | None = None) -> "BiLSTMCRF":
+    def paper(*, radicals: bool = True, embeddings: Vectors | None = None) -> BiLSTMCRF:
         """The settings of Han et al.'s Table 2. They do not say how the 100 dimensions divide."""
         architecture = Architecture(
             character_size=80 if radicals else 100,
@@ -71,14 +71,14 @@ class BiLSTMCRF:
             statistics=None,
         )
 
-    def prepare(self, corpus: Corpus) -> "BiLSTMCRF":
+    def prepare(self, corpus: Corpus) -> BiLSTMCRF:
         return replace(self, statistics=self.statistics and self.statistics.prepare(corpus))
 
     def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
         model, lesson = self.begin(corpus, run.seed)
-        parameters = Trainer(model.parameters, lesson, corpus, self.schedule, run).train()
+        parameters = Trainer(model.network, lesson, corpus, self.schedule, run).train()
         parameters.pop("habits", None)
-        return replace(model, parameters=compact(parameters))
+        return model.with_parameters(compact(parameters))
 
     def begin(self, corpus: Corpus, seed: int) -> tuple[NeuralModel, BreakLesson]:
         """Return the untrained network, and what it is to learn."""
@@ -104,7 +104,9 @@ class BiLSTMCRF:
             if vocabulary.radicals and vectors.radicals.size:
                 parameters["radicals"][:] = vectors.radicals
         typed = any(document.typed for document in corpus.documents)
-        model = NeuralModel(vocabulary, parameters, self.labels, typed)
+        model = NeuralModel(
+            vocabulary, Network(architecture, heads, parameters), self.labels, typed
+        )
         return model, BreakLesson(model, corpus, encoded, self.schedule, seed, habits)
 
     def settings(self) -> State:
@@ -143,7 +145,7 @@ class Adaptation:
     base: NeuralModel
     schedule: Schedule
 
-    def prepare(self, corpus: Corpus) -> "Adaptation":
+    def prepare(self, corpus: Corpus) -> Adaptation:
         return self
 
     def fit(self, corpus: Corpus, run: Run) -> NeuralModel:
@@ -152,21 +154,20 @@ class Adaptation:
         characters = _union(old.characters, Index.of(stream.folded, min_count=2))
         parameters = {
             name: values.expand() if isinstance(values, Quantised) else values.copy()
-            for name, values in self.base.parameters.items()
+            for name, values in self.base.network.parameters.items()
         }
         # A new character starts from the row for unknown ones, which is how it was read before.
         parameters["characters"] = parameters["characters"][
             np.append(0, old.characters.find(characters.keys))
         ]
         typed = self.base.typed or any(document.typed for document in corpus.documents)
-        model = NeuralModel(
-            replace(old, characters=characters), parameters, self.base.labels, typed
-        )
+        vocabulary = replace(old, characters=characters)
+        model = replace(self.base.with_parameters(parameters), vocabulary=vocabulary, typed=typed)
         # The statistics stay as they are: the text is as new to them as what will be punctuated.
         encoded = model.vocabulary.encode(corpus.passages)
         lesson = BreakLesson(model, corpus, encoded, self.schedule, run.seed)
-        parameters = Trainer(parameters, lesson, corpus, self.schedule, run).train()
-        return replace(model, parameters=compact(parameters))
+        parameters = Trainer(model.network, lesson, corpus, self.schedule, run).train()
+        return model.with_parameters(compact(parameters))
 
     def settings(self) -> State:
         return {

@@ -1,9 +1,12 @@
 """The shape of a network, and how it is trained."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import InputError
+
+_WARM_UP_STEPS, _DECAYING_SHARE = 200, 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +18,7 @@ class Architecture:
     ngram_sizes: tuple[int, ...] = (32,)  # of the bigram embeddings, then the trigram embeddings
     ngram_counts: tuple[int, ...] = (4,)  # how often one must occur to get an embedding
     hidden: tuple[int, ...] = (128,)  # units in each direction, for each LSTM layer
+    residual: tuple[int, ...] = ()  # likewise, for further layers that add to their input
     bidirectional: bool = True
     peepholes: bool = False
     gap_size: int = 128  # a hidden layer over the states on both sides of the gap
@@ -23,9 +27,10 @@ class Architecture:
     habits_from: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("ngram_sizes", "ngram_counts", "hidden"):
+        for name in ("ngram_sizes", "ngram_counts", "hidden", "residual"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        if not self.hidden or min(self.character_size, *self.hidden, *self.ngram_sizes) < 1:
+        sizes = self.character_size, *self.hidden, *self.residual, *self.ngram_sizes
+        if not self.hidden or min(sizes) < 1:
             raise InputError("embedding and layer sizes must be at least 1")
         if len(self.ngram_sizes) > min(2, len(self.ngram_counts)):
             raise InputError("give a size and a count for bigrams, and at most trigrams too")
@@ -42,7 +47,7 @@ class Schedule:
     learning_rate: float = 0.004
     table_rate: float = 0.3  # for embeddings, except under SGD
     weight_decay: float = 0.05  # for the matrices, under Muon
-    decay: bool = True  # warm up, then fall in a straight line to 0
+    decay: bool = True  # warm up, hold the rate, then fall to 0 over the last fifth
     clip: float = 5.0
     dropout: float = 0.3
     character_dropout: float = 0.03  # the share of characters that are shown as unknown
@@ -64,4 +69,9 @@ class Schedule:
     def rate_factor(self, step: int, steps: int) -> float:
         if not self.decay:
             return 1.0
-        return min((step + 1) / min(200, steps / 10), 1.0) * (1 - step / steps)
+        warming = (step + 1) / min(_WARM_UP_STEPS, steps / 10)
+        return min(warming, 1.0, (1 - step / steps) / _DECAYING_SHARE)
+
+    def last_step(self, done: int, planned: int) -> int:
+        """Return where a run ends whose length is changed. It always leaves room for the decay."""
+        return max(planned, math.ceil(done / (1 - _DECAYING_SHARE))) if self.decay else planned

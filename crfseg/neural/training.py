@@ -2,9 +2,9 @@
 
 import math
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from ..plumbing.threads import Map, thread_map
 from ..tagging import modelfile
 from ..tagging.backend import Run
 from ..tagging.modelfile import State
-from .batches import Batches
 from .embedding import RowGradient
+from .lessons import BreakLesson
 from .network import Gradients, Network, Parameters
 from .optimiser import Optimiser, squared_norm
 from .settings import Schedule
@@ -35,6 +35,8 @@ class Checkpoint:
 
     fingerprint: str
     parameters: Parameters
+    planned_steps: int  # what the schedule asked for
+    steps: int  # more, if the plan was cut short so late that the decay would not fit
     moments: dict[str, Array] = field(default_factory=dict)
     step: int = 0
     best: Parameters = field(default_factory=dict)
@@ -42,29 +44,17 @@ class Checkpoint:
     checks_since_best: int = 0
 
 
-class Lesson(Protocol):
-    """What a network is taught."""
-
-    batches: Batches
-
-    def gradients(
-        self, network: Network, at: Array, rng: np.random.Generator
-    ) -> tuple[float, Gradients]:
-        """Return the loss, summed over (steps, rows) positions, and its gradients."""
-
-    def score(self, parameters: Parameters, held_out: Corpus) -> float: ...
-
-
 class Trainer:
-    """Trains `parameters` in place, and yields those that did best on the held-out text."""
+    """Trains a network in place, and yields the parameters that did best on the held-out text."""
 
     def __init__(
-        self, parameters: Parameters, lesson: Lesson, corpus: Corpus, schedule: Schedule, run: Run
+        self, network: Network, lesson: BreakLesson, corpus: Corpus, schedule: Schedule, run: Run
     ) -> None:
         self.lesson, self.batches, self.schedule, self.run = lesson, lesson.batches, schedule, run
-        self.steps = math.ceil(schedule.epochs_for(corpus.size) * self.batches.per_epoch)
+        self.network, parameters = network, network.parameters
+        steps = math.ceil(schedule.epochs_for(corpus.size) * self.batches.per_epoch)
         self.shards = -(-schedule.batch // SHARD_ROWS)
-        self.state = Checkpoint(self._fingerprint(corpus, parameters), parameters)
+        self.state = Checkpoint(self._fingerprint(corpus, parameters), parameters, steps, steps)
         if run.checkpoint and run.checkpoint.exists():
             self.state = modelfile.read(run.checkpoint, "checkpoint", self._resume)
         self.optimiser = Optimiser(schedule, self.state.moments)
@@ -75,12 +65,12 @@ class Trainer:
         note = self._check() if state.step == 0 else ""
         shown = self.run.progress
         with (
-            progress_bar("training", self.steps, "batch", shown=shown, done=state.step) as advance,
+            progress_bar("training", state.steps, "batch", shown=shown, done=state.step) as advance,
             thread_map(self.shards) as run_shards,
         ):
-            while state.step < self.steps and state.checks_since_best != self.schedule.patience:
+            while state.step < state.steps and state.checks_since_best != self.schedule.patience:
                 self.take_step(run_shards)
-                if state.step % interval == 0 or state.step == self.steps:
+                if state.step % interval == 0 or state.step == state.steps:
                     note = self._check()
                 if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                     self._save()
@@ -92,7 +82,7 @@ class Trainer:
     def take_step(self, run_shards: Map) -> None:
         state, schedule = self.state, self.schedule
         shards = np.array_split(self.batches.positions(state.step), self.shards, axis=1)
-        learn = partial(self._learn_from, Network(state.parameters))
+        learn = partial(self._learn_from, replace(self.network, parameters=state.parameters))
         losses, parts = zip(*run_shards(learn, range(self.shards), shards), strict=True)
         # The largest go first, so that the threads end together.
         names = sorted(set().union(*parts), key=lambda name: (-state.parameters[name].size, name))
@@ -103,7 +93,7 @@ class Trainer:
             np.errstate(all="ignore")(self.optimiser.update),
             scale=schedule.clip / max(length, schedule.clip) / schedule.batch,
             step=state.step,
-            factor=schedule.rate_factor(state.step, self.steps),
+            factor=schedule.rate_factor(state.step, state.steps),
         )
         list(run_shards(update, names, map(state.parameters.get, names), gradients))
         state.step += 1
@@ -142,8 +132,8 @@ class Trainer:
             )
 
     def _fingerprint(self, corpus: Corpus, parameters: Parameters) -> str:
-        """The learning rate is left out, so that a run that diverged can go on with a lower one."""
-        schedule = asdict(self.schedule) | {"learning_rate": None}
+        """A run can go on with other epochs, or with a lower learning rate if it diverged."""
+        schedule = asdict(self.schedule) | {"learning_rate": None, "epochs": None}
         start = {name: (p.shape, float(p.flat[-1])) for name, p in parameters.items()}
         return repr((corpus.digest(), self.batches.per_epoch, schedule, start, self.run.seed))
 
@@ -155,7 +145,10 @@ class Trainer:
             )
         for group in ("parameters", "moments"):
             saved[group] = {name: values.copy() for name, values in saved[group].items()}
-        return Checkpoint(**saved)
+        state, planned = Checkpoint(**saved), self.state.planned_steps
+        if planned != state.planned_steps:
+            state.planned_steps, state.steps = planned, self.schedule.last_step(state.step, planned)
+        return state
 
 
 @np.errstate(all="ignore")

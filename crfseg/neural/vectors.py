@@ -23,7 +23,7 @@ class Vectors:
     folding: int = FOLDING
 
     @staticmethod
-    def load(path: PathLike) -> "Vectors":
+    def load(path: PathLike) -> Vectors:
         def build(state: modelfile.State) -> Vectors:
             index = Index(state["keys"])
             return Vectors(

@@ -35,7 +35,7 @@ class Vocabulary:
     @staticmethod
     def count(
         stream: Stream, architecture: Architecture, statistics: tuple[BreakStatistics, ...] = ()
-    ) -> "Vocabulary":
+    ) -> Vocabulary:
         """Characters seen once stay unknown, which teaches the network what to do with such."""
         counts = architecture.ngram_counts[: len(architecture.ngram_sizes)]
         return Vocabulary(
@@ -66,12 +66,12 @@ class Vocabulary:
         ids = {"characters": self.characters.find(fold(codes, self.folding))}
         return ids | ({"radicals": radicals(codes, self.folding)} if self.radicals else {})
 
-    def encode(self, passages: Passages) -> "Encoded":
+    def encode(self, passages: Passages) -> Encoded:
         """Lay out text that the statistics were not counted on."""
         stream = Stream(passages, MARGIN, self.folding)
         return Encoded(self, stream, Features(self.statistics).columns(stream))
 
-    def encode_counted(self, stream: Stream, corpus: Corpus) -> "Encoded":
+    def encode_counted(self, stream: Stream, corpus: Corpus) -> Encoded:
         """Lay out the corpus that they were counted on."""
         return Encoded(self, stream, Features(self.statistics).training_columns(stream, corpus))
 
@@ -87,7 +87,7 @@ class Vocabulary:
         }
 
     @staticmethod
-    def from_state(state: State) -> "Vocabulary":
+    def from_state(state: State) -> Vocabulary:
         return Vocabulary(
             Index(state["characters"]),
             tuple(map(Index, state["ngrams"])),

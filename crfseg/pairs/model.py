@@ -9,6 +9,7 @@ from ..models import read_bundled
 from ..neural.embedding import compact, restore_tables
 from ..neural.network import Network, Parameters
 from ..neural.packing import score_passages
+from ..neural.settings import Architecture
 from ..neural.vocabulary import Vocabulary
 from ..plumbing.arrays import Array
 from ..tagging.chain import Lattice, viterbi
@@ -18,7 +19,7 @@ from ..text.kinds import QUOTES, TITLES
 from ..text.nesting import nested
 from ..text.passages import Passages
 from ..text.spans import Spans
-from .labels import ALLOWED, CLOSING, FIRST, HEADS, LAST, MIDDLE, OPENING
+from .labels import ALLOWED, CLOSING, FIRST, HEADS, LABELS, LAST, MIDDLE, OPENING
 
 # A pair is written if its two ends are this likely on average. Chosen on genres.dev.
 THRESHOLDS = {QUOTES: 0.6, TITLES: 0.4}
@@ -32,7 +33,8 @@ class PairModel:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.parameters)
+        shape = Architecture(hidden=(1,) * sum(n.endswith(".recurrent") for n in self.parameters))
+        return Network(shape, dict.fromkeys(HEADS, len(LABELS)), self.parameters)
 
     def find(self, passages: Passages) -> Spans:
         """Return new pairs, which nest with each other and with those that are there.
@@ -53,7 +55,7 @@ class PairModel:
         return {"vocabulary": self.vocabulary.state(), "parameters": compact(self.parameters)}
 
     @staticmethod
-    def from_state(state: State) -> "PairModel":
+    def from_state(state: State) -> PairModel:
         parameters = restore_tables(state["parameters"])
         return PairModel(Vocabulary.from_state(state["vocabulary"]), parameters)
 

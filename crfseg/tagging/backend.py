@@ -23,6 +23,7 @@ class Prediction:
     probabilities: Array  # (characters,) of a break in each gap
     # From the gaps that are breaks, in order and with every passage's last, to a mark for each.
     choose_marks: Callable[[Array], Array]
+    states: Array | None = None  # (characters, width) from a network that a top stage reads
 
 
 class Model(Protocol):

@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ..errors import CrfsegError, InputError, ModelError
 from ..plumbing.arrays import Array
 from ..plumbing.files import PathLike, replacing, require_output
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 State = dict[str, Any]
 _ARRAY = "$array"
 _ENTRY = struct.Struct("<26xHH")  # a zip entry's header ends in the lengths of what follows it
@@ -30,8 +30,6 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
     *(ValueError, LookupError, TypeError, AttributeError),
 )
-
-T = TypeVar("T")
 
 
 def write(path: PathLike, kind: str, state: State) -> None:
@@ -51,7 +49,7 @@ def digest(state: State) -> str:
     return hashlib.sha256(repr(checksums).encode()).hexdigest()[:16]
 
 
-def read(
+def read[T](
     path: PathLike,
     kind: str,
     build: Callable[[State], T],
