@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .errors import InputError
+from .formats.accounting import require_something_read
 from .formats.catalogue import PLAIN
 from .formats.judging.asking import Asking
 from .formats.opening.source_files import SourceFile
@@ -38,6 +39,8 @@ class Source(NamedTuple):
         if old and old.mark_ranges.size:
             layout = read_layout(old.without_marks(), file.format, options)
         text = yield from settle(layout, options.lines, apart=self.apart)
+        if not (self.apart or isinstance(self.content, str)):
+            require_something_read(text, may_be_blank=options.mixed and file.archive is None)
         if old and old.passages.size == text.passages.size:
             text = replace(text, original=old)
         return text, file

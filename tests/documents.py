@@ -65,8 +65,10 @@ def cut(text, width):
 
 
 def inline(paragraph, width, *shapes):
+    """A link, a name or a ruby takes no mark inside, so it gets only a part's first character."""
     return "".join(
-        shapes[n % len(shapes)].format(part) for n, part in enumerate(cut(paragraph, width))
+        shapes[n % len(shapes)].format(part, first=part[0], rest=part[1:])
+        for n, part in enumerate(cut(paragraph, width))
     )
 
 
@@ -74,7 +76,7 @@ def html(paragraphs, width):
     shapes = (
         "{}\n ",
         '<b title="a>b">{}</b>',
-        "<ruby>{}<rt>孝敬</ruby>",
+        "<ruby>{first}<rt>孝敬</ruby>{rest}",
         "{}<!-- 孝敬 --><img src=孔子.png>",
     )
     body = "".join(f"<P>{inline(p, width, *shapes)}" for p in paragraphs)
@@ -107,13 +109,23 @@ DRESSES = {
     ),
     "a.md": lambda ps, width: (
         "---\na: 孝敬, 天啟\n---\n"
-        + "\n\n".join(inline(p, width, "{}", "**{}**", "[{}](孔子.png)", "{}[^一]") for p in ps)
+        + "\n\n".join(
+            inline(p, width, "{}", "**{}**", "[{first}](孔子.png){rest}", "{}[^一]") for p in ps
+        )
         + "\n\n[^一]: a"
     ),
     "a.wiki": lambda ps, width: (
         "{{header|title=孝敬天啟}}\n"
         + "\n\n".join(
-            inline(p, width, "{}", "'''{}'''", "[[孝敬, 天啟|{}]]", "{{{{ul|{}}}}}", "-{{{}}}-")
+            inline(
+                p,
+                width,
+                "{}",
+                "'''{}'''",
+                "[[孝敬, 天啟|{first}]]{rest}",
+                "{{{{u|{}}}}}",
+                "-{{{}}}-",
+            )
             for p in ps
         )
     ),
@@ -121,6 +133,9 @@ DRESSES = {
         {"a": BARE, "b": [{"text": ps[:1]}, {"text": [ps[1:]]}]}, indent=1, ensure_ascii=width % 2
     ),
     "a.xml": lambda ps, width: "<book>{}</book>".format(
-        "".join(f"<entry>{inline(p, width, '{}', '<title>{}</title>')}</entry>" for p in ps)
+        "".join(
+            f"<entry>{inline(p, width, '{}', '<title>{first}</title>{rest}', '<x>{}</x>')}</entry>"
+            for p in ps
+        )
     ),
 }

@@ -89,7 +89,7 @@ def test_what_word_has_besides_the_text():
     ruby = f"<w:r><w:ruby><w:rt>{run_of('孝')}</w:rt><w:rubyBase>{run_of('敬')}</w:rubyBase></w:ruby></w:r>"
     body = (
         f'<w:p><w:pPr><w:pStyle w:val="x"/></w:pPr>{run_of(BARE)}</w:p><w:p/><w:p>{run_of("孝")}{ruby}'
-        f'<w:del w:id="1"><w:r><w:delText>不</w:delText></w:r></w:del>{field("begin")}{run_of("頁一")}{field("end")}'
+        f'<w:del w:id="1"><w:r><w:delText>不</w:delText></w:r></w:del>{field("begin")}<w:r><w:instrText>PAGE</w:instrText></w:r>{run_of("頁一")}{field("end")}'
         f"{run_of('天啟', BOLD)}{run_of('動必以禮')}</w:p>"
     )
     data = word_file(body, run_of(BARE))
@@ -151,12 +151,12 @@ def test_an_epub_keeps_its_order_and_its_stored_first_file():
         (
             "a.md",
             f"\ufeff[{BARE}]\n\n[{BARE}]: a\n\n<div>\n{BARE}\n</div>\n",
-            f"\ufeff[{BARE}]。\n\n[{BARE}]: a\n\n<div>\n{MARKED}\n</div>\n",
+            f"\ufeff[{BARE}]\n\n[{BARE}]: a\n\n<div>\n{MARKED}\n</div>\n",
         ),
         (
             "a.txt",
             f"=={BARE}==\n孝敬[[天啟]]動必<ref>{BARE}</ref>以禮\n\n[[{BARE}]]\n[[分類:{BARE}]]",
-            f"=={BARE}==\n孝敬[[天啟]]，動必<ref>{MARKED}</ref>以禮。\n\n[[{BARE}]]。\n[[分類:{BARE}]]",
+            f"=={BARE}==\n孝敬[[天啟]]，動必<ref>{MARKED}</ref>以禮。\n\n[[{BARE}]]\n[[分類:{BARE}]]",
         ),
         (
             "a.txt",

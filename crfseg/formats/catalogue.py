@@ -8,8 +8,10 @@ from pathlib import PurePath
 from typing import Any
 
 from ..errors import InputError, require_choice
+from .reasons import Reason
 
 LINE_CHOICES = ("wrapped", "paragraphs")
+LARGEST_MARKUP = 40_000_000
 _HEAD = 2000
 
 
@@ -23,11 +25,17 @@ class Format:
     options: tuple[str, ...] = ("encoding", "lines")  # those of `Reading` that apply to it
     holds_plain: bool = False  # whether its text may have the tags of old e-texts
     has_brackets: bool = True  # whether brackets in its text set off notes
+    has_free_text: bool = True  # whether a mark may stand right after the markup of a note
+    rest: Reason = Reason.MARKUP  # why whatever its reader hides without a word is not the text
+    openers: str = ""  # the signs that begin a piece of its markup, each of which takes memory
+    most_openers: int = 4_000_000
+    prepare: str = ""  # (parts) makes room for marks where the markup has none
+    tidy: str = ""  # (part) takes away the room that was not used
     read: str = ""  # (layout, reading) says what in the source is markup
     records: str = ""  # (source, reading) yields its records, if each is a document of a corpus
     parts: str = ""  # (archive) names the parts of a zip that make up the source
     structure: str = ""  # (source) gives what marks must not change, where they could
-    track: str = ""  # (source, edits) writes them as tracked changes
+    track: str = ""  # (source, edits, other parts) writes them as tracked changes
     as_utf8: str = ""  # (source) keeps what it says about its own encoding true
     extra: str = ""  # of crfseg's installation, if its reader needs one
 
@@ -43,10 +51,26 @@ class Format:
 
 
 def _of_records(
-    name: str, suffixes: tuple[str, ...], signs: str, read: str, records: str
+    name: str, suffixes: tuple[str, ...], signs: str, read: str, records: str, **more: Any
 ) -> Format:
     options = ("encoding", "lines", "column")
-    return Format(name, suffixes, signs, options, holds_plain=True, read=read, records=records)
+    return Format(
+        name, suffixes, signs, options, holds_plain=True, read=read, records=records, **more
+    )
+
+
+def _of_xml(name: str, suffixes: tuple[str, ...], signs: str, **more: Any) -> Format:
+    usual: dict[str, Any] = {
+        "rest": Reason.ATTRIBUTE,
+        "openers": "<=",
+        "structure": "xml_tree.xml_structure",
+        "as_utf8": "xml_tree.declare_utf8",
+    }
+    return Format(name, suffixes, signs, **usual | more)
+
+
+def _xml_root(name: str) -> str:
+    return rf"\A\ufeff?\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?{name}\b"
 
 
 PLAIN = Format("plain", holds_plain=True)
@@ -58,16 +82,26 @@ _FORMATS = [
         (".html", ".htm", ".xhtml"),
         r"(?i)\A\ufeff?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*"
         r"<(?:!DOCTYPE html|html|head|body)\b",
+        openers="<=",
         read="html_pages.read_html",
+        structure="html_pages.html_structure",
         as_utf8="html_pages.declare_html_utf8",
     ),
-    Format(
+    _of_xml("page", (".xml",), _xml_root("PcGts"), read="ocr.read_page", has_free_text=False),
+    _of_xml(
+        "alto",
+        (".xml", ".alto"),
+        _xml_root("alto"),
+        has_free_text=False,
+        read="ocr.read_alto",
+        structure="ocr.alto_structure",
+    ),
+    _of_xml(
         "tei",
         (".xml", ".tei"),
         r"\A\ufeff?\s*<(?:\?xml|!DOCTYPE|(?:\w+:)?(?:TEI|teiCorpus)\b)",
-        ("encoding",),
+        options=("encoding",),
         read="tei.read_tei",
-        as_utf8="xml_tree.declare_utf8",
     ),
     _of_records(
         "json",
@@ -75,6 +109,8 @@ _FORMATS = [
         r'\A\ufeff?\s*(?:\[\s*[{"]|\[\s*\[\s*"|\{[ \t]*[\r\n]\s*")',
         "json_documents.read_json",
         "json_documents.json_document_records",
+        rest=Reason.OTHER_KEY,
+        openers="[{",
     ),
     _of_records(
         "jsonl",
@@ -82,6 +118,7 @@ _FORMATS = [
         r'\A\ufeff?\s*\{\s*"',
         "json_lines.read_json_lines",
         "json_lines.json_records",
+        rest=Reason.OTHER_KEY,
     ),
     Format(
         "mandoku",
@@ -92,8 +129,10 @@ _FORMATS = [
     Format(
         "wikitext",
         (".wiki", ".wikitext", ".mediawiki"),
-        r"(?m)^\ufeff?==+[^=\n]+==+\s*$|\{\{[^{}|]{1,40}[|}]|"
-        r"\[\[[^\[\]\n]+\]\]|-\{[^{}]+\}-|<ref[ >]",
+        r"(?m)^\ufeff?==+[^=\n]+==+\s*$|\{\{(?:[^{}|]{1,40}\||[ -z]{1,40}\})|"
+        r"\[\[[^\[\]\n]+\]\]|-\{[^{}]+\}-|<(?:ref|poem|onlyinclude)[ >]",
+        openers="<[{|'&",
+        most_openers=1_000_000,
         read="wikitext.read_wikitext",
         structure="wikitext.wikitext_structure",
         extra="wiki",
@@ -102,33 +141,44 @@ _FORMATS = [
         "markdown",
         (".md", ".markdown"),
         r"(?m)\A\ufeff?---\r?\n\w+:|^\ufeff?##+ \S|\]\([^()\s]*[./][^()\s]*\)",
+        openers="<[*_|`&",
+        most_openers=1_000_000,
         read="markdown.read_markdown",
         structure="markdown.markdown_structure",
     ),
-    _of_records("csv", (".csv",), "", "tables.read_csv", "tables.csv_records"),
+    _of_records(
+        "csv", (".csv",), "", "tables.read_csv", "tables.csv_records", rest=Reason.OTHER_COLUMN
+    ),
     _of_records(
         "tsv",
         (".tsv", ".tab"),
         r"(?i)\A\ufeff?(?=[^\n]*\t)(?:[^\t\n]*\t)*text[\t\r\n]",
         "tables.read_tsv",
         "tables.tsv_records",
+        rest=Reason.OTHER_COLUMN,
     ),
-    Format(
+    _of_xml(
         "docx",
-        (".docx",),
+        (".docx", ".docm", ".dotx", ".dotm"),
         "word/",
-        (),
+        options=(),
+        has_free_text=False,
+        rest=Reason.MARKUP,
+        prepare="word_room.with_room",
+        tidy="word_room.without_room",
         read="word.read_word",
-        parts="word.word_parts",
+        parts="word_parts.word_parts",
+        structure="word.word_structure",
         track="tracking.tracked",
-        as_utf8="xml_tree.declare_utf8",
     ),
     Format(
         "epub",
         (".epub",),
         "META-INF/container.xml",
         ("lines",),
+        openers="<=",
         read="epub.read_epub",
+        structure="html_pages.html_structure",
         parts="epub.epub_parts",
         as_utf8="html_pages.declare_html_utf8",
     ),
@@ -145,6 +195,8 @@ class Reading:
     input_format: str | None = None
     column: str | int | None = None  # of a table, by name or from 1; or a key of JSON
     lines: str | None = None  # whether a line's end is a paragraph's end
+    # Whether there are many files, so that each of the above is for those that it suits.
+    mixed: bool = False
 
     def __post_init__(self) -> None:
         require_choice("the input format", self.input_format or PLAIN.name, tuple(FORMATS))
@@ -158,9 +210,8 @@ def recognise(source: str, name: str, reading: Reading) -> Format:
     head, suffix = source[:_HEAD], PurePath(name).suffix.lower() if name else ""
     if not head.strip("\ufeff \r\n"):
         return PLAIN
-    for entry in _FORMATS:
-        if suffix in entry.suffixes:
-            return entry
+    if named := [entry for entry in _FORMATS if suffix in entry.suffixes]:
+        return next((entry for entry in named[:-1] if re.search(entry.signs, head)), named[-1])
     if suffix in (".tex", ".ltx") or ("\\" in head and re.search(_LATEX, head)):
         raise InputError("it is LaTeX: punctuate its text before it is typeset, or convert it")
     if re.search(r"[\t#<=\[{¶-]", head):  # every pattern needs one of these
@@ -168,10 +219,31 @@ def recognise(source: str, name: str, reading: Reading) -> Format:
             if entry.signs and not entry.parts and re.search(entry.signs, head):
                 return entry
     # Where the name does not show a table, as with Excel's Unicode Text, a column does.
-    return PLAIN if reading.column is None else FORMATS["tsv" if "\t" in head else "csv"]
+    if reading.column is None or (reading.mixed and not _has_column(head, str(reading.column))):
+        return PLAIN
+    return FORMATS["tsv" if "\t" in head else "csv"]
+
+
+def _has_column(head: str, column: str) -> bool:
+    if column.isdecimal():  # most lines then have a tab, and not as their indent
+        return 2 * len(re.findall(r"(?m)^.*\S\t", head)) > len(head.split("\n")) - 1
+    return bool(re.search(rf'(?im)(?:^|[\ufeff,;\t])[ "]*{re.escape(column)}[ "]*[,;\t\r\n]', head))
 
 
 def require_applicable(kind: Format, reading: Reading) -> None:
-    for option in ("encoding", "column", "lines"):
+    for option in () if reading.mixed else ("encoding", "column", "lines"):
         if getattr(reading, option) is not None and option not in kind.options:
             raise InputError(f"--{option} does not apply to it, since it is read as {kind.name}")
+
+
+def require_little_markup(source: str, kind: Format) -> None:
+    """Markup packs very small, and takes far more memory than text once it is parsed."""
+    if kind.openers and len(source) > kind.most_openers:
+        if sum(map(source.count, kind.openers)) > kind.most_openers:
+            raise InputError(
+                f"it has over the limit of {kind.most_openers:,} tags, attributes or other "
+                "pieces of markup: split it"
+            )
+        if "<" in kind.openers and len(source.encode("ascii", "ignore")) > LARGEST_MARKUP:
+            limit = LARGEST_MARKUP // 10**6
+            raise InputError(f"its markup is over the limit of {limit} MB: split it")

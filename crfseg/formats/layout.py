@@ -15,13 +15,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_codes, to_string
-from ..text.characters import classify
+from ..text.characters import CHARACTER, classify, kinds_alone
 from ..text.locating import locate
 from ..text.matter import Matter
 from ..text.text import Text
+from .reasons import Reason
 
 # Ends a paragraph for certain, whereas a line end may turn out to be a wrap.
 PARAGRAPH = ord("\u2029")
+# A name or a link that has more characters than this is running text.
+LONGEST_NAME = 30
+_FIRST_HAN = ord("■")  # lacunae count
 type Ranges = Array  # (2, ranges): starts and ends in the source
 
 
@@ -60,6 +64,13 @@ def merged(ranges: Ranges) -> Ranges:
     return np.stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
 
 
+def short_ranges(text: Text, groups: Sequence[Ranges]) -> list[Ranges]:
+    """Keep the ranges that have no more characters than a name."""
+    offsets = np.sort(text.offsets) if groups and text.notes else text.offsets
+    lengths = (np.diff(np.searchsorted(offsets, ranges), axis=0)[0] for ranges in groups)
+    return [ranges[:, n <= LONGEST_NAME] for ranges, n in zip(groups, lengths, strict=True)]
+
+
 class Shown(NamedTuple):
     """Some of a source's code points as a string, with what `classify` says of it."""
 
@@ -83,10 +94,14 @@ class Layout:
         self.source = source
         self.heading_ranges: list[Ranges] = []
         self.note_ranges: list[Ranges] = []
+        self.link_ranges: list[Ranges] = []
+        self.reasons: dict[Reason, list[Ranges]] = {}
         self._fixed_ranges: list[Ranges] = []
+        self._name_ranges: list[Ranges] = []
         self.matter = Matter()
         self.notes_run_on = False  # whether a note goes on into the next, if nothing parts them
         self.in_columns = False  # whether each line is known to be a printed column
+        self.has_soft_breaks = False  # whether its format reads across a single line end
         # Source positions that make their line one wider, though hidden, or one narrower.
         self.widening: list[Array] = []
         self.narrowing: list[Array] = []
@@ -105,7 +120,24 @@ class Layout:
 
     def hide(self, ranges: Ranges) -> None:
         if ranges.size:
-            self._widths[spread(*merged(ranges))], self._shown = 0, None
+            starts, ends = merged(ranges)
+            # Markup may be most of a source, and a flag for each place is smaller than its number.
+            if (ends - starts).sum() < len(self.source) // 8:
+                self._widths[spread(starts, ends)] = 0
+            else:
+                lengths = np.diff(np.stack([starts, ends], axis=1).ravel(), prepend=0)
+                is_hidden = np.repeat(np.tile([False, True], len(starts)), lengths)
+                self._widths[: len(is_hidden)][is_hidden] = 0
+            self._shown = None
+
+    def pass_over(self, ranges: Ranges, reason: Reason) -> None:
+        self.hide(ranges)
+        self.explain(ranges, reason)
+
+    def explain(self, ranges: Ranges, reason: Reason) -> None:
+        """Say why whatever is hidden in these ranges is not the text."""
+        if ranges.size:
+            self.reasons.setdefault(reason, []).append(ranges)
 
     def show_only(self, ranges: Ranges) -> None:
         """The ranges are in order, and do not overlap."""
@@ -117,6 +149,12 @@ class Layout:
             self.hide(ranges)
             self.codes[ranges[0]], self._widths[ranges[0]] = codes, ranges[1] - ranges[0]
 
+    def unescape(self, escapes: Ranges, codes: Array) -> None:
+        """Read each as its code point. One that is hidden stays so, and is counted as that."""
+        is_shown = self.is_shown(escapes[0])
+        self.codes[escapes[0]] = codes
+        self.stand_in(escapes[:, is_shown], codes[is_shown])
+
     def set_apart(self, notes: Ranges) -> None:
         """Read each of these ranges on its own, after the main text, which is read across them."""
         if notes.size:
@@ -127,7 +165,19 @@ class Layout:
         if ranges.size:
             self._fixed_ranges.append(ranges)
 
-    def is_shown(self, positions: Array) -> Array:
+    def keep_whole(self, names: Ranges) -> None:
+        """Fix those of these ranges that are short enough to be a name."""
+        if names.size:
+            self._name_ranges.append(names)
+
+    def hidden_characters(self) -> Array:
+        """Return the places of the Han characters that are not shown."""
+        if not self._touched:
+            return np.zeros(0, int)
+        hidden = np.flatnonzero((self.codes >= _FIRST_HAN) & (self._widths == 0))
+        return hidden[kinds_alone(self.codes.take(hidden)) == CHARACTER]
+
+    def is_shown(self, positions: Array | slice) -> Array:
         return self._widths[positions] > 0
 
     def shown(self) -> Shown:
@@ -140,10 +190,10 @@ class Layout:
 
     def text(self, *, apart: bool = False) -> Text:
         text = self._located(apart)
-        if not self._fixed_ranges:
+        if not (fixed := self._fixed_ranges + short_ranges(text, self._name_ranges)):
             return text
-        inner = [merged(np.hstack(self._fixed_ranges)) + np.array([[1], [0]])]
-        removable = text.mark_ranges[:, ~within(text.mark_ranges[0], self._fixed_ranges)]
+        inner = [merged(np.hstack(fixed)) + np.array([[1], [0]])]
+        removable = text.mark_ranges[:, ~within(text.mark_ranges[0], fixed)]
         sealed = text.passages.gaps.sealing(np.flatnonzero(within(text.slots, inner)))
         return replace(text, mark_ranges=removable).with_gaps(sealed)
 

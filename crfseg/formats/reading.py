@@ -2,12 +2,14 @@
 
 from ..text.quotations import with_breaks_around_speech
 from ..text.text import Text
+from .accounting import passed_over
 from .catalogue import Format, Reading
 from .judging.asking import Asking, answered
 from .judging.cues import join_lines, own_marks, with_cues
 from .judging.headings import with_headings
 from .layout import Layout
 from .readers.plain import read_notes, read_old_tags, read_pages
+from .readers.small_type import let_marks_follow_names
 
 
 def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
@@ -20,6 +22,9 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
         read_pages(layout)
     if kind.has_brackets:
         read_notes(layout)
+    if layout.note_ranges and kind.has_free_text:
+        let_marks_follow_names(layout)
+    layout.matter.passed_over = passed_over(layout, kind.rest)
     return layout
 
 
@@ -30,7 +35,7 @@ def settle(layout: Layout, lines: str | None, *, apart: bool = False) -> Asking[
     text = text.with_gaps((yield from with_cues(text, line_ends)))
     if text.passages.gaps.opens.any():
         text = text.with_gaps(with_breaks_around_speech(text.passages))
-    return text.with_gaps(with_headings(text, layout.heading_ranges, line_ends and line_ends.lines))
+    return text.with_gaps(with_headings(text, layout, line_ends and line_ends.lines))
 
 
 def read_edition(source: str, kind: Format, reading: Reading) -> Text:

@@ -63,10 +63,7 @@ def classify(source: str) -> tuple[Array, Array]:
     is read as, or a lacuna, and the rest of it a tail.
     """
     codes = to_codes(source)
-    kinds = _kinds.take(codes)
-    if not kinds.all():
-        _learn(codes[kinds == _UNSEEN])
-        kinds = _kinds.take(codes)
+    kinds = kinds_alone(codes)
     special = np.flatnonzero(member_flags(f"{OPENERS}{LACUNAE[3:]}?").take(codes))
     if len(special):
         codes = codes.copy()
@@ -80,6 +77,15 @@ def classify(source: str) -> tuple[Array, Array]:
     if len(special) and "?" in source:
         _find_lost_characters(source, codes, kinds)
     return codes, kinds
+
+
+def kinds_alone(codes: Array) -> Array:
+    """Return the kind that each code point has, whatever stands beside it."""
+    kinds = _kinds.take(codes)
+    if not kinds.all():
+        _learn(codes[kinds == _UNSEEN])
+        kinds = _kinds.take(codes)
+    return kinds
 
 
 def without_stand_ins(running: str) -> str:

@@ -1,10 +1,22 @@
 """What a source says about itself: its title, its pages and where its footnotes belong."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
+
+
+class PassedOver(NamedTuple):
+    """Han characters of a source that are not its text."""
+
+    reason: str  # where they are
+    characters: int
+    is_unexpected: bool  # whether they look like running text that the user meant to be read
+
+    def __str__(self) -> str:
+        return f"{self.characters:,} character{'s' * (self.characters > 1)} {self.reason}"
 
 
 @dataclass
@@ -12,10 +24,14 @@ class Matter:
     """It serves to cite a text and to set it in type. Places are in the source, and ascend."""
 
     title: str = ""
+    juan: str = ""  # the part of that book which this is
     page_starts: list[int] = field(default_factory=list)
     page_labels: list[str] = field(default_factory=list)
     # The start and end of each footnote, and the place in the text that it belongs to.
     anchors: list[tuple[int, int, int]] = field(default_factory=list)
+    # For each element within a line: its start, the start and end of its content, and its end.
+    elements: list[tuple[int, int, int, int]] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
 
     def pages_at(self, places: Array) -> list[str]:
         """Return the label of the page that each place is on, or "" before the first page."""

@@ -30,9 +30,38 @@ def place(text: Text, marks: Array, spans: Spans, quotes: str | None = None) -> 
         return edits.in_order()
     signs, ranks = _signs(text, marks, spans, np.flatnonzero(has_signs), quotes)
     order = np.argsort(np.append(np.full(len(gaps), _MARK), ranks), kind="stable")
-    return Edits._make(
-        np.append(*both)[order] for both in zip(edits, signs, strict=True)
-    ).in_order()
+    edits = Edits._make(np.append(*both)[order] for both in zip(edits, signs, strict=True))
+    return _nested(edits.in_order(), text) if text.places is not None else edits.in_order()
+
+
+def _nested(edits: Edits, text: Text) -> Edits:
+    """Move each pair of signs over the tags beside it, so that both lie in the same elements.
+
+    What is written between a sign and the text moves with it, and so keeps its order.
+    """
+    if not (elements := text.matter.elements):
+        return edits
+    by_start, by_inside, by_end = ({e[edge]: e for e in elements} for edge in (0, 1, 3))
+    places, firsts = edits.starts.tolist(), dict[int, int]()
+    pairs = [
+        (firsts[span], last)
+        for last, span in enumerate(edits.gaps.tolist())
+        if span < 0 and firsts.setdefault(span, last) != last
+    ]
+    for first, last in sorted(pairs, key=lambda pair: pair[0] - pair[1]):
+        start, end = places[first], places[last]
+        while (element := by_inside.get(start)) and element[3] <= end:
+            start = element[0]
+        while (element := by_start.get(start)) and element[3] > end:
+            start = element[1]
+        while (element := by_end.get(end)) and element[1] <= start and element[2] < end:
+            end = element[2]
+        for number in range(first, last + 1):
+            if edits.ends[number] == edits.starts[number]:
+                places[number] = min(max(places[number], start), end)
+        places[first] = start
+    moved = np.array(places)
+    return edits._replace(starts=moved, ends=edits.ends + moved - edits.starts).in_order()
 
 
 def mark_slots(text: Text, marks: Array) -> Array:

@@ -57,6 +57,8 @@ class Segmentation:
     quotes: str | None = None  # the style of their signs, if the user named one
     left_alone: int = 0  # characters in passages that were taken to be punctuated already
     loans: Loans | None = None
+    model: str = ""  # the name of the one that punctuated it
+    checked: float = 0.0  # the share of its characters that a person has proofread
 
     @property
     def name(self) -> str:
@@ -102,6 +104,19 @@ class Segmentation:
     def matched(self) -> float:
         """The share of the characters that were found in an edition."""
         return self.loans.matched if self.loans else 0.0
+
+    @property
+    def passed_over(self) -> dict[str, int]:
+        """How many Han characters of the source are not its text, by where they are."""
+        return {part.reason: part.characters for part in self.parsed.matter.passed_over}
+
+    @property
+    def remark(self) -> str:
+        """What a user should be told about what was not read, if anything."""
+        if not len(self.marks) and self.source.strip():
+            return "it has no Chinese characters"
+        parts = [str(part) for part in self.parsed.matter.passed_over if part.is_unexpected]
+        return f"passed over {'; and '.join(parts)}" if parts else ""
 
     def rows(self) -> list[dict[str, Any]]:
         """Return each sentence with its file, page, kind, paragraph, start, end, text and doubt."""

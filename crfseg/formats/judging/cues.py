@@ -25,6 +25,7 @@ from .lines import (
     RAGGED,
     RAISED,
     SHORT,
+    SOFT,
     Lines,
     measure_lines,
 )
@@ -109,12 +110,13 @@ def _line_cues(
         [
             fills == RAGGED,
             is_honoured,
+            fills == SOFT,
             fills == LONE,
             (fills == SHORT) | lies_low,
             (fills == NEARLY_FULL) | (steps == LOWERED),
             is_usual_step | ((steps == LEVEL) & in_columns),
         ],
-        [_RAISED_IN_PARAGRAPHS, _RAISED, _ONE_CASE, _NEARLY_ALWAYS, _MOSTLY, _SELDOM],
+        [_RAISED_IN_PARAGRAPHS, _RAISED, _EITHER, _ONE_CASE, _NEARLY_ALWAYS, _MOSTLY, _SELDOM],
         _EITHER,
     )
     shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:]) * (fills != RAGGED)

@@ -1,6 +1,5 @@
 """Headings, bylines and labels, which take no mark. Each line is judged on its own."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -12,7 +11,7 @@ from ...text.lexicon import FOLDED_BITS, fold
 from ...text.passages import Passages
 from ...text.tables import read_table
 from ...text.text import Text
-from ..layout import Ranges, within
+from ..layout import Layout, short_ranges, within
 from .lines import Lines
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3
@@ -26,10 +25,13 @@ _VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
 _UNLIKELY = 0.02
 
 
-def with_headings(text: Text, ranges: Sequence[Ranges], lines: Lines | None) -> Gaps:
-    """Return the gaps with the headings sealed: those in `ranges`, and what looks like one."""
+def with_headings(text: Text, layout: Layout, lines: Lines | None) -> Gaps:
+    """Return the gaps with the headings sealed: those of the markup, and what looks like one."""
     passages = text.passages
-    chances = within(text.offsets[passages.lasts], ranges).astype(float)
+    chances = within(text.offsets[passages.lasts], layout.heading_ranges).astype(float)
+    if layout.link_ranges and passages.count:  # a line of links is a menu, or a table of contents
+        is_link = within(text.offsets, short_ranges(text, layout.link_ranges))
+        chances[np.logical_and.reduceat(is_link, passages.bounds[:-1])] = 1
     short = np.flatnonzero((passages.lengths <= LONGEST_HEADING) & (chances == 0))
     if len(short) and passages.marks.any():
         short = short[np.maximum.reduceat(passages.marks, passages.bounds[:-1])[short] == 0]

@@ -12,7 +12,8 @@ NARROWEST, WIDEST = 8, 200
 # A line that has no others like it can be a wrap, or be cut short, only if a page could hold it.
 WIDEST_COLUMN = 60
 # How much of its page's width a line fills. A LONE line is the only one of its width.
-CERTAIN, FULL, LONE, NEARLY_FULL, SHORT, RAGGED = range(6)
+# A SOFT one fills no page, but its format reads on from it.
+CERTAIN, FULL, LONE, NEARLY_FULL, SHORT, SOFT, RAGGED = range(7)
 # How far the next line is indented, beside this one.
 LEVEL, RAISED, HANGING, LOWERED = range(4)
 
@@ -69,6 +70,8 @@ def measure_lines(layout: Layout) -> Lines | None:
         fills, in_columns = _fills(widths + indents, certain, empty_lines, layout.in_columns)
         if in_columns:
             break
+    if layout.has_soft_breaks and not in_columns:
+        fills[~certain] = SOFT
     step = np.diff(indents, append=0)
     steps = np.select([step == 0, step < 0, step == 1], [LEVEL, RAISED, HANGING], LOWERED)
     joints = shown.in_source(np.stack([ends[:-1], starts[1:]]))

@@ -9,6 +9,7 @@ from copy import copy
 from urllib.parse import unquote
 
 from ...errors import InputError
+from ..catalogue import FORMATS, require_little_markup
 from ..readers.xml_tree import parse_xml
 from .encoding import LARGEST_FILE, decode
 
@@ -20,7 +21,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 class Archive:
     def __init__(self, data: bytes) -> None:
         try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            # Both formats have their names in UTF-8, whether or not the zip says so.
+            with zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8") as archive:
                 self.entries = archive.infolist()
                 # zipfile reads no more of an entry than the size that it claims.
                 if sum(entry.file_size for entry in self.entries) > LARGEST_FILE:
@@ -41,7 +43,8 @@ class Archive:
 
     def elements(self, name: str, wanted: str) -> list[dict[str, str]]:
         """Return the attributes of the elements of one name in an XML part."""
-        tree = parse_xml(self.text(name))
+        require_little_markup(part := self.text(name), FORMATS["tei"])
+        tree = parse_xml(part)
         found = zip(tree.names, tree.attributes, strict=True)
         return [given for tag, given in found if tag.rpartition(":")[2] == wanted]
 
@@ -57,7 +60,7 @@ class Archive:
 
 def resolve(beside: str, target: str) -> str:
     """Return the name of the part that a link in another part leads to."""
-    path = posixpath.join("/", posixpath.dirname(beside), unquote(target))
+    path = posixpath.join("/", posixpath.dirname(beside), unquote(target.partition("#")[0]))
     return posixpath.normpath(path).lstrip("/")
 
 

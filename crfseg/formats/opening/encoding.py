@@ -10,10 +10,22 @@ _CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb1803
 # Each name stands for the wider encoding that Windows and browsers mean by it. A UTF-8 byte order
 # mark is part of the source.
 _CODECS = {"big5hkscs": "cp950", "utf-8-sig": "utf-8"}
-_DECLARED_CODECS = {"big5": "cp950", "gb2312": "gb18030", "gbk": "gb18030"}
-_DECLARED_CODECS |= {"euc_kr": "cp949", "shift_jis": "cp932"}
+# The labels of pages that Python does not know, or takes more narrowly than a browser does.
+_LABELS = {
+    "gb18030": "gb2312 gbk gb_2312 gb_2312-80 csgb2312",
+    "cp950": "big5 big5hkscs cn-big5 x-big5",
+    "cp949": "euc_kr windows-949 cseuckr ks_c_5601-1989 ksc_5601 csksc56011987",
+    "cp932": "shift_jis windows-31j",
+    "euc_jp": "cseucpkdfmtjapanese",
+    "utf-8": "unicode-1-1-utf-8 unicode11utf8 unicode20utf8",
+}
+_DECLARED_CODECS = {label: codec for codec, labels in _LABELS.items() for label in labels.split()}
+# What a template or a server says by default, and what no page with Chinese in it can be.
+_NO_DECLARATION = ("ascii", "iso8859-1", "cp1252", "utf-16", "utf-16-le", "utf-16-be")
+_BROWSER = "crfseg-browser"
 _DECLARATION = re.compile(
-    rb"""\s*<(?:\?xml[^>]*?\sencoding|(?s:.*?)meta\s[^<>]*?charset)\s*=\s*["']?([\w.:-]+)""",
+    rb"""\s*+(?=<)(?:<\?xml[^>]*?\sencoding|(?s:<!--.*?-->|(?!<!--).)*?<meta\s[^<>]*?charset)"""
+    rb"""\s*=\s*["']?\s*([\w.:-]+)""",
     re.IGNORECASE,
 )
 _SIGNATURES = {
@@ -34,9 +46,9 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"it is {kind}")
-    codec = encoding or _codec_of(data)
+    codec, errors = (encoding, "strict") if encoding else _codec_of(data)
     try:
-        text = data.decode(codec)
+        text = data.decode(codec, errors)
     except LookupError:
         raise InputError(f"--encoding {codec} is not a text encoding") from None
     except UnicodeDecodeError as error:
@@ -49,7 +61,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return text
 
 
-def _codec_of(data: bytes) -> str:
+def _codec_of(data: bytes) -> tuple[str, str]:
+    """Return it with the name of its error handler."""
     import chardet
 
     found = chardet.detect(
@@ -58,9 +71,12 @@ def _codec_of(data: bytes) -> str:
     guess = found and _CODECS.get(found, found)
     # An editor that saves a page as Unicode leaves its declaration as it was.
     if guess and guess.startswith("utf") and not (data.isascii() and b"\x1b" in data[:9999]):
-        return guess
+        return guess, "strict"
     if declared := _DECLARATION.match(data[:4096]):
-        return _declared_codec(declared[1].decode())
+        codec = _declared_codec(declared[1].decode())
+        if codec not in _NO_DECLARATION or (not guess and not codec.startswith("utf")):
+            codecs.register_error(_BROWSER, _as_a_browser)
+            return codec, _BROWSER
     if not guess:
         raise InputError(
             "it is a binary file, or not in UTF-8, UTF-16, GB18030 or Big5: "
@@ -69,12 +85,24 @@ def _codec_of(data: bytes) -> str:
     from .legibility import require_legible
 
     require_legible(data, guess)
-    return guess
+    return guess, "strict"
 
 
 def _declared_codec(label: str) -> str:
+    name = label.lower().removeprefix("x-")
     try:
-        name = codecs.lookup(label.lower().removeprefix("x-")).name
+        name = codecs.lookup(_DECLARED_CODECS.get(name, name)).name
     except LookupError:
         raise InputError(f"it declares the unknown encoding {label}: name its --encoding") from None
     return _DECLARED_CODECS.get(name, name)
+
+
+def _as_a_browser(error: UnicodeError) -> tuple[str, int]:
+    """A browser's Big5 has the Hong Kong characters beside Windows's own, and its GBK has €."""
+    if isinstance(error, UnicodeDecodeError):
+        pair = bytes(error.object[error.start : error.start + 2])
+        if error.encoding == "gb18030" and pair[0] == 0x80:
+            return "€", error.start + 1
+        if error.encoding == "cp950" and (found := pair.decode("big5hkscs", "ignore")) > "\x7f":
+            return found, error.start + 2
+    raise error

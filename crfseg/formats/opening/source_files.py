@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 from ...errors import CrfsegError, InputError
 from ...text.edits import Edits
-from ..catalogue import FORMATS, Format, Reading, recognise, require_applicable
+from ..catalogue import (
+    FORMATS,
+    Format,
+    Reading,
+    recognise,
+    require_applicable,
+    require_little_markup,
+)
 from .encoding import decode, require_size
 
 if TYPE_CHECKING:
@@ -32,6 +39,7 @@ class SourceFile:
             file = SourceFile(source, recognise(source, name, reading))
             if file.format.parts:
                 raise InputError(f"it is not a zip file, as a {file.format.name} file would be")
+            require_little_markup(source, file.format)
         if file.source.strip():
             require_applicable(file.format, reading)
         return replace(file, name=name)
@@ -41,7 +49,7 @@ class SourceFile:
         return self.format.suffixes, self.archive is not None
 
     def check(self, result: str) -> None:
-        """In most formats a mark is just text. In some it can turn other signs into markup."""
+        """The result must parse as the source did, whatever a reader made of it."""
         structure = self.format.function("structure")
         if structure and result != self.source and structure(result) != structure(self.source):
             raise CrfsegError("its marks would change its markup, so the result was not written")
@@ -58,14 +66,21 @@ class SourceFile:
     def with_tracked_changes(self, edits: Edits) -> bytes:
         if (track := self.format.function("track")) is None:
             raise InputError(f"--track-changes is for Word files, and this is {self.format.name}")
-        return self.to_bytes(track(self.source, edits))
+        contents = self.archive.contents if self.archive else {}
+        others = (
+            content.decode("latin-1")
+            for name, content in contents.items()
+            if name.endswith(".xml") and name not in self.parts
+        )
+        return self.to_bytes(track(self.source, edits, others))
 
     def declared(self, text: str) -> str:
         """Keep what a text says of its own encoding true, since it is written as UTF-8."""
         return (self.format.function("as_utf8") or str)(text)
 
     def _encoded(self, text: str) -> bytes:
-        return self.declared(text).encode("utf-8", "backslashreplace")
+        text = (self.format.function("tidy") or str)(self.declared(text))
+        return text.encode("utf-8", "backslashreplace")
 
 
 def _unpacked(data: bytes, reading: Reading) -> SourceFile:
@@ -80,7 +95,10 @@ def _unpacked(data: bytes, reading: Reading) -> SourceFile:
             if reading.input_format not in (None, kind.name):
                 raise InputError(f"it is a {kind.name} file, not {reading.input_format}")
             parts = tuple(find(archive))
-            texts = map(kind.function("as_utf8") or str, map(archive.text, parts))
+            texts = list(map(kind.function("as_utf8") or str, map(archive.text, parts)))
+            require_little_markup("".join(texts), kind)
+            if prepare := kind.function("prepare"):
+                texts = prepare(texts)
             return SourceFile(SEPARATOR.join(texts), kind, archive, parts)
     raise InputError(
         "it is a zip file, but not Word's or an EPUB: unpack it, or save it as .docx, CSV or text"

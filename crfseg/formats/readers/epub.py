@@ -28,6 +28,6 @@ def epub_parts(archive: Archive) -> list[str]:
 def read_epub(layout: Layout, _reading: Reading) -> None:
     markup = Markup()
     for page, start in parts_of(layout.source):
-        find_html(page, markup, start)
+        find_html(page, markup, start, is_xml=True)
         markup.ranges[BOUNDARY].append((max(start - 1, 0), start))
     markup.apply(layout, flowing=True)

@@ -41,7 +41,7 @@ def json_document_records(source: str, reading: Reading) -> Iterator[dict[str, A
 
 
 def _load(source: str, reading: Reading) -> Any:
-    """Return None for JSON Lines, which is also saved as .json, and may have one line only."""
+    """Return None for JSON Lines, which is also saved as .json."""
     source = source.removeprefix("\ufeff").strip()
     try:
         document = json.loads(source)
@@ -51,8 +51,7 @@ def _load(source: str, reading: Reading) -> Any:
         if getattr(error, "msg", "") == "Extra data":
             return None
         raise InputError(f"it is not valid JSON: {error}") from None
-    is_record = isinstance(document, dict) and isinstance(document.get(field_of(reading)), str)
-    return None if is_record and "\n" not in source else document
+    return document
 
 
 def _chosen(document: Any, reading: Reading) -> str | None:

@@ -86,7 +86,6 @@ def _locate(source: str, line: re.Match[str], field: str) -> tuple[int, int]:
 def _read_escapes(layout: Layout) -> None:
     codes = to_codes(layout.source)
     slashes = np.flatnonzero(codes == ord("\\"))
-    slashes = slashes[layout.is_shown(slashes)]
     # In a run of backslashes, every second one is itself escaped.
     runs = run_starts(slashes - np.arange(len(slashes)))
     starts = slashes[
@@ -102,4 +101,4 @@ def _read_escapes(layout: Layout) -> None:
     )
     values[pairs] = 0x10000 + ((values[pairs] & 1023) << 10 | values[pairs + 1] & 1023)
     ends[pairs] += 6
-    layout.stand_in(np.delete([starts, ends], pairs + 1, axis=1), np.delete(values, pairs + 1))
+    layout.unescape(np.delete([starts, ends], pairs + 1, axis=1), np.delete(values, pairs + 1))

@@ -12,19 +12,24 @@ from ...text import kinds
 from ...text.characters import MARK_FORMS
 from ..catalogue import Reading
 from ..layout import Layout, merged, ranges_of, to_ranges, within
+from ..reasons import Reason
 from .html_pages import find_html
+from .html_roles import reading_of, shows_a_character
 from .markup import (
     BOUNDARY,
     CLOSING,
     FIXED,
     HEADING,
     LINE_BREAK,
+    LINK,
     NOTE,
     OPENING,
-    SKIPPED,
     TEXT,
+    VERBATIM,
     Markup,
     Range,
+    Role,
+    sides_in_text,
 )
 
 _OPTIONS = (
@@ -38,9 +43,16 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
 )
 _INLINE = ("Emphasis", "Strong", "Link")
-_ROLES = {"Heading": HEADING, "TableHead": HEADING, "FootnoteDefinition": NOTE} | dict.fromkeys(
-    ("MetadataBlock", "CodeBlock", "Image", "Strikethrough"), SKIPPED
-)
+_ROLES: dict[str, Role] = {
+    "Heading": HEADING,
+    "TableHead": HEADING,
+    "FootnoteDefinition": NOTE,
+    "MetadataBlock": Reason.METADATA,
+    "CodeBlock": Reason.CODE,
+    "Image": Reason.MARKUP,
+    "Strikethrough": Reason.DELETED,
+}
+_CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 _NAMED_BY_THEIR_TEXT = ("Shortcut", "Collapsed", {"WikiLink": {"has_pothole": False}})
 # Pandoc's subscript, which sets a gloss in small type.
 _GLOSS = re.compile(r"(?<!~)~[^\W\d_]{1,40}~(?!~)")
@@ -58,6 +70,8 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
             html.append((start, end))
         elif kind == "Text":
             ranges[TEXT].append((start, end))
+        elif kind == "Code":
+            ranges[Reason.CODE].append((start, end))
         elif kind in ("SoftBreak", "HardBreak"):
             ranges[LINE_BREAK].append((start, end))
         elif kind == "FootnoteReference":
@@ -68,7 +82,9 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
             if name == "Link" and details["link_type"] in _NAMED_BY_THEIR_TEXT:
                 ranges[FIXED].append((start, end))
             elif name == "Link" and details["link_type"] in ("Autolink", "Email"):
-                ranges[SKIPPED].append((start, end))
+                ranges[Reason.MARKUP].append((start, end))
+            if name == "Link":
+                ranges[LINK].append((start, end))
             continue
         elif name in _INLINE:
             ranges[CLOSING].append((max(reached, start), end))
@@ -76,7 +92,7 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
             if kind == "Start" and name == "FootnoteDefinition":
                 markup.footnotes[details] = start, end
             if kind == "Start" and name in _ROLES:
-                ranges[_ROLES[name]].append((start, end))
+                _add_role(source, name, details, (start, end), markup)
             if name not in ("Image", "Strikethrough"):
                 ranges[BOUNDARY].append((reached, min(reached + 1, len(source))))
                 continue
@@ -91,6 +107,7 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
     if html:
         _read_html(source, html, markup)
     _keep_delimiters(source, markup)
+    layout.has_soft_breaks = True
     markup.apply(layout, flowing=False)
 
 
@@ -123,26 +140,43 @@ def _unwrapped(value: Any) -> tuple[str, Any]:
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
 
+def _add_role(source: str, name: str, details: Any, span: Range, markup: Markup) -> None:
+    written = source[slice(*span)]
+    if name == "CodeBlock" and details == "Indented" and _is_chinese(written):
+        return  # its writer meant the spaces as a paragraph's indent
+    if name == "Image":
+        image = {"alt": written[2:].partition("]")[0], "src": details["dest_url"]}
+        if shows_a_character(image, sides_in_text(source, *span)):
+            return markup.add_glyph(*span, reading_of(image))
+    markup.ranges[_ROLES[name]].append(span)
+
+
+def _is_chinese(block: str) -> bool:
+    return 2 * len(_CHINESE.findall(block)) > len("".join(block.split()))
+
+
 def _read_glosses(source: str, markup: Markup) -> None:
     for found in _GLOSS.finditer(source) if "~" in source else ():
         start, end = found.span()
         markup.ranges[NOTE].append((start, end))
-        markup.ranges[SKIPPED] += [(start, start + 1), (end - 1, end)]
+        markup.ranges[Reason.MARKUP] += [(start, start + 1), (end - 1, end)]
 
 
 def _read_html(source: str, html: list[Range], markup: Markup) -> None:
-    """The HTML parser sees the tags that Markdown found, with a filler for the text between."""
+    """The HTML parser sees the tags that Markdown found, and the text between less its ASCII."""
     codes, visible = to_codes(source), np.full(len(source), ord(" "), np.int32)
     tags, texts = spread(*merged(to_ranges(html))), spread(*markup.of(TEXT))
-    visible[texts], visible[tags] = ord("x"), codes[tags]
+    visible[texts] = np.where(codes[texts] > 0x7F, codes[texts], ord("x"))
+    visible[tags] = codes[tags]
     inner = Markup()
     find_html(to_string(visible), inner)
     is_text = np.zeros(len(source) + 1, np.int8)
-    is_text[np.intersect1d(spread(*inner.of(TEXT)), tags)] = 1
+    is_text[np.intersect1d(spread(*inner.of(TEXT, VERBATIM)), tags)] = 1
     edges = np.flatnonzero(np.diff(is_text, prepend=0)).reshape(-1, 2).tolist()
     markup.ranges[TEXT] += [(start, end) for start, end in edges]
-    for role in (BOUNDARY, CLOSING, LINE_BREAK, HEADING, NOTE, SKIPPED):
+    for role in inner.ranges.keys() - {TEXT, VERBATIM}:
         markup.ranges[role] += inner.ranges[role]
+    markup.elements, markup.readings = inner.elements, markup.readings | inner.readings
 
 
 def _keep_delimiters(source: str, markup: Markup) -> None:

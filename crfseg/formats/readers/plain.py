@@ -4,13 +4,16 @@ import re
 
 import numpy as np
 
-from ...text.characters import CHARACTER, TAIL
+from ...text.characters import CHARACTER, CLINGING, TAIL, member_flags
 from ..layout import Layout, at, merged, ranges_of, within
+from ..reasons import Reason
 
 _ROUND = r"[^()（）\u2029]"
 _NOTE = re.compile(
     rf"【[^【】\u2029]{{0,2000}}+】|[(（](?:{_ROUND}|[(（]{_ROUND}{{0,200}}+[)）]){{1,2000}}+[)）]"
+    r"|〔(?<![)）]〔)[^〔〕\u2029]{3,2000}+〕|\{\{\{?[^{}\u2029]{1,4000}+\}\}\}?"
 )
+_LONGEST_SUPPLIED = 2  # in 〔〕, where an editor puts what the text has lost
 _SMALL_TYPE = ("【臣】", "【妾】")
 # Tags such as <篇名>, and the \x that sets off a heading in the medical e-texts.
 _TAG = re.compile(r"<(?:/?[A-Za-z][^<>\r\n]{0,200}|篇名|目录|目錄)>|\\x")
@@ -25,10 +28,10 @@ def read_old_tags(layout: Layout) -> None:
     if not ("<" in layout.source or "\\" in layout.source):
         return
     shown = layout.shown()
-    layout.hide(shown.in_source(ranges_of(_TAG.finditer(shown.string))))
+    layout.pass_over(shown.in_source(ranges_of(_TAG.finditer(shown.string))), Reason.MARKUP)
     if "<篇名>" in shown.string:
         fields = ranges_of(_FIELD.finditer(shown.string))
-        layout.hide(shown.in_source(fields))
+        layout.pass_over(shown.in_source(fields), Reason.MARKUP)
         layout.widening += [shown.place_of(fields[1] - 1)] * 2
         layout.heading_ranges.append(shown.in_source(ranges_of(_HEADING.finditer(shown.string))))
 
@@ -44,26 +47,29 @@ def read_pages(layout: Layout) -> None:
 
 
 def read_notes(layout: Layout) -> None:
-    """Set apart what is in 【】 or in round brackets, unless it is a character or a whole line."""
+    """Set apart what is in brackets, unless it is a character, is supplied, or is a whole line."""
     shown = layout.shown()
     string, kinds = shown.string, shown.kinds
-    if not any(opener in string for opener in "【（("):
+    if not any(opener in string for opener in "【（(〔{"):
         return
     found = [note for note in _NOTE.finditer(string) if not _is_whole_line(note)]
     ranges = ranges_of(found)
-    characters = np.flatnonzero(kinds == CHARACTER)
+    lengths = np.diff(np.searchsorted(np.flatnonzero(kinds == CHARACTER), ranges), axis=0)[0]
     is_note = ~np.isin(kinds[ranges[0]], (CHARACTER, TAIL))
-    is_note &= np.diff(np.searchsorted(characters, ranges), axis=0)[0] > 0
+    is_note &= lengths > _LONGEST_SUPPLIED * (shown.codes[ranges[0]] == ord("〔"))
     is_note &= ~within(shown.place_of(ranges[0]), layout.note_ranges)
-    is_small = np.array([note[0] in _SMALL_TYPE for note in found], bool)
-    brackets = np.append(ranges[0, is_note], ranges[1, is_note] - 1)
+    is_small = np.array([note[0] in _SMALL_TYPE for note in found], bool)[is_note]
+    ranges = ranges[:, is_note]
+    braces = np.flatnonzero(member_flags("{}").take(shown.codes))
+    brackets = np.union1d(np.append(ranges[0], ranges[1] - 1), braces[within(braces, [ranges])])
     layout.hide(shown.in_source(at(brackets)))
     layout.widening.append(shown.place_of(brackets))
-    layout.set_apart(merged(shown.in_source(ranges[:, is_note & ~is_small])))
+    layout.stand_in(shown.in_source(at(ranges[1, is_small] - 1)), ord(CLINGING))
+    layout.set_apart(merged(shown.in_source(ranges[:, ~is_small])))
 
 
 def _is_whole_line(note: re.Match[str]) -> bool:
     string, (start, end) = note.string, note.span()
     before, after = string[max(start - 8, 0) : start], string[end : end + 8]
     edges = before.rstrip(" \u3000\ufeff")[-1:] + after.lstrip(" \u3000")[:1]
-    return string[start] != "【" and not edges.strip()
+    return string[start] not in "【{" and not edges.strip()

@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...plumbing.arrays import to_codes
 from ..catalogue import Reading
 from ..layout import PARAGRAPH, Layout, Ranges, at, line_number, to_ranges
+from ..reasons import Reason
 
 _ROWS_ABOVE_HEADER, _LONGEST_NAME = 20, 4
 # A header may itself begin with #, as in "#,text" or "# id<TAB>text".
@@ -109,7 +110,9 @@ def _records(delimiters: str, source: str, reading: Reading) -> Iterator[dict[st
 
 def _read(delimiters: str, layout: Layout, reading: Reading) -> None:
     source = layout.source
-    cells = Table.find(source, reading.column, delimiters).cells(source)
+    table = Table.find(source, reading.column, delimiters)
+    cells = table.cells(source)
+    layout.explain(to_ranges([(0, table.start)]), Reason.METADATA)
     codes = to_codes(source)
     quoted = (
         (codes[cells[0]] == ord('"'))

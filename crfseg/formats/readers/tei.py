@@ -1,105 +1,146 @@
-"""TEI and other XML."""
+"""TEI, DocuXML and other XML."""
+
+import re
+
+import numpy as np
 
 from ..catalogue import Reading
-from ..layout import Layout
-from .markup import BOUNDARY, CLOSING, GLYPH, HEADING, NOTE, SKIPPED, TEXT, VERBATIM, Markup
+from ..layout import Layout, ranges_of
+from ..reasons import Reason
+from .markup import (
+    BLOCK,
+    BOUNDARY,
+    GLYPH,
+    HEADING,
+    INLINE,
+    LINK,
+    NAME,
+    NOTE,
+    TEXT,
+    VERBATIM,
+    Markup,
+    Role,
+    roles,
+)
 from .xml_tree import ROOT, Tree, parse_xml
 
-# An element in running text is _INLINE unless it has a role, and elsewhere a paragraph. A
+# An element in running text is INLINE unless it has a role, and elsewhere a paragraph, a BLOCK. A
 # _CONTAINER stands in running text but may hold none of its own.
-_PARAGRAPH, _DIVISION, _INLINE, _CONTAINER = range(-4, 0)
-
-
-def _roles(names_by_role: dict[int, str]) -> dict[str, int]:
-    return {name: role for role, names in names_by_role.items() for name in names.split()}
-
-
-_ANY_XML = _roles(
+_DIVISION, _CONTAINER = -2, -1
+_ANY_XML = roles(
     {
-        _INLINE: "lb pb cb br anchor milestone span a b i u em strong sub sup font rb hi",
-        _PARAGRAPH: "p",
+        INLINE: "lb pb cb br anchor milestone span a b i u em strong sub sup font rb hi",
+        BLOCK: "p",
         HEADING: "head heading title byline",
         NOTE: "note",
-        SKIPPED: "teiHeader rdg del rt rp script style",
         GLYPH: "g gap gaiji",
         _CONTAINER: "ruby app choice",
+        Reason.METADATA: "teiHeader",
+        Reason.OTHER_READING: "rdg",
+        Reason.DELETED: "del",
+        Reason.RUBY: "rt rp",
+        Reason.SCRIPT: "script style",
     }
 )
-_TEI = {name: role for name, role in _ANY_XML.items() if name != "title"} | _roles(
+_TEI = {name: role for name, role in _ANY_XML.items() if name != "title"} | roles(
     {
-        _PARAGRAPH: "ab l item cell line def form closer opener salute stage caesura t",
+        BLOCK: "ab l item cell line def form closer opener salute stage caesura t",
         _DIVISION: "lg div body front text list row table sp entry argument epigraph postscript "
         "dialog juan docTitle",
         HEADING: "jhead trailer docAuthor titlePart signed dateline label speaker",
         NOTE: "figure",
-        SKIPPED: "back mulu docNumber fw figDesc desc facsimile standOff charDecl "
-        "wit witDetail index",
         _CONTAINER: "subst rdgGrp tt cit",
+        Reason.BACK_MATTER: "back",
+        Reason.NAVIGATION: "mulu index",
+        Reason.RUNNING_HEAD: "fw",
+        Reason.METADATA: "docNumber figDesc desc facsimile standOff charDecl wit witDetail",
     }
 )
+_DOCUXML = _ANY_XML | roles(
+    {BLOCK: "doc_content Paragraph", Reason.METADATA: "Comment MetaTags Events feature_analysis"}
+)
 _PASSED_OVER_IN_CHOICE = ("sic", "abbr", "reg")
-_HOLDS_TEXT = (_PARAGRAPH, _INLINE, HEADING, NOTE, GLYPH)
+_HOLDS_TEXT = (BLOCK, INLINE, HEADING, NOTE, GLYPH)
+# Of an element, or of its type.
+_NAMES = re.compile(r"name$|^(?:rs|title|person|place|loc|office|ruby|[人地官書书]名)$", re.I)
+_NOTES = re.compile(r"note|[注註]", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^<>\[]*+(?:\[.*?\])?", re.DOTALL)
 
 
 def read_tei(layout: Layout, _reading: Reading) -> None:
-    tree, markup = parse_xml(layout.source), Markup()
-    has_text = [False] * len(tree.names)
-    for start, end, owner, _ in tree.texts:
-        has_text[owner] = has_text[owner] or not layout.source[start:end].isspace()
-    roles, ranges = _element_roles(tree, has_text), markup.ranges
-    for role, parent, (start, inside, close, end) in zip(
-        roles, tree.parents, tree.edges, strict=True
-    ):
-        if role in (_INLINE, _CONTAINER):
+    source, markup = layout.source, Markup()
+    tree, ranges = parse_xml(source), markup.ranges
+    names, has_text = tree.local_names(), [False] * len(tree.names)
+    for start, end, owner, _ in map(np.ndarray.tolist, tree.texts):
+        has_text[owner] = has_text[owner] or not source[start:end].isspace()
+    found = _element_roles(tree, names, has_text)
+    for number, (start, inside, close, end) in enumerate(map(np.ndarray.tolist, tree.bounds)):
+        role, parent, given = found[number], tree.parents[number], tree.attributes[number]
+        if names[number] == "pb" and (label := given.get("n") or given.get("xml:id")):
+            markup.pages.append((start, label))
+        if role in (INLINE, _CONTAINER):
             # A mark may follow it only where its parent takes text.
-            if inside < end and (roles[parent] != _CONTAINER or has_text[parent]):
-                ranges[CLOSING].append((close, end))
+            if inside < end and (found[parent] != _CONTAINER or has_text[parent]):
+                markup.add_inline(_inline_role(names[number], given), start, inside, close, end)
             continue
-        if role >= 0:
+        if role not in (BLOCK, _DIVISION):
             ranges[role].append((start, end))
-        if role not in (SKIPPED, GLYPH):
+        if role != GLYPH and not isinstance(role, Reason):
             ranges[BOUNDARY] += [(start, inside), (close, end)]
-    for start, end, owner, in_cdata in tree.texts:
-        if has_text[owner] or roles[owner] in _HOLDS_TEXT:
+    for start, end, owner, in_cdata in map(np.ndarray.tolist, tree.texts):
+        if has_text[owner] or found[owner] in _HOLDS_TEXT:
             ranges[VERBATIM if in_cdata else TEXT].append((start, end))
-    for name, given, edges in zip(tree.names, tree.attributes, tree.edges, strict=True):
-        if name.rpartition(":")[2] == "pb" and (label := given.get("n") or given.get("xml:id")):
-            markup.pages.append((edges[0], label))
     markup.apply(layout, flowing=True)
+    layout.explain(ranges_of(_COMMENT.finditer(source)), Reason.MARKUP)
 
 
-def _element_roles(tree: Tree, has_text: list[bool]) -> list[int]:
-    names = [name.rpartition(":")[2] for name in tree.names]
+def _inline_role(name: str, given: dict[str, str]) -> Role:
+    if name in ("ref", "a") and given.keys() & {"target", "href", "cRef"}:
+        return LINK
+    return NAME if _NAMES.search(name) or _NAMES.search(_type(given)) else INLINE
+
+
+def _type(given: dict[str, str]) -> str:
+    return given.get("type") or given.get("Type") or given.get("class") or ""
+
+
+def _element_roles(tree: Tree, names: list[str], has_text: list[bool]) -> list[Role]:
     is_tei = names[0].startswith(("TEI", "tei")) or names[0] in _TEI
-    known, roles = _TEI if is_tei else _ANY_XML, []
-    for name, parent, given, edges in zip(
-        names, tree.parents, tree.attributes, tree.edges, strict=True
+    is_docuxml = "doc_content" in names
+    known, found = _TEI if is_tei else _DOCUXML if is_docuxml else _ANY_XML, list[Role]()
+    are_empty = (tree.bounds[:, 1] == tree.bounds[:, 2]).tolist()
+    for name, parent, given, is_empty in zip(
+        names, tree.parents, tree.attributes, are_empty, strict=True
     ):
         role = known.get(name)
         if parent == ROOT:
-            roles.append(_PARAGRAPH if role == _PARAGRAPH else _DIVISION)
+            found.append(BLOCK if role == BLOCK else _DIVISION)
             continue
-        above = roles[parent]
-        in_text = has_text[parent] or above == _CONTAINER or (is_tei and above in _HOLDS_TEXT)
-        if not is_tei and has_text[parent] and role in (HEADING, _PARAGRAPH):
-            role = _INLINE
+        above = found[parent]
+        in_text = has_text[parent] or above == _CONTAINER
+        in_text = in_text or ((is_tei or is_docuxml) and above in _HOLDS_TEXT)
+        if is_docuxml and names[parent] in ("document", "corpus") and name != "doc_content":
+            role = HEADING if name == "title" else Reason.METADATA
+        elif not is_tei and has_text[parent] and role in (HEADING, BLOCK) and name != "Paragraph":
+            role = INLINE
+        elif not is_tei and in_text and given and role in (None, INLINE):
+            role = NOTE if _NOTES.search(_type(given)) else role
         elif names[parent] == "choice" and name in _PASSED_OVER_IN_CHOICE:
-            role = SKIPPED
+            role = Reason.OTHER_READING
         elif name == "t" and above == _CONTAINER:  # CBETA gives a term in several languages
             is_main = given.get("xml:lang", "zh").startswith("zh") and given.get("place") != "foot"
-            role = _INLINE if is_main else SKIPPED
-        elif name == "unclear" and edges[1] == edges[2]:
+            role = INLINE if is_main else Reason.OTHER_READING
+        elif name == "unclear" and is_empty:
             role = GLYPH
         if role is None:
-            role = _INLINE if in_text else _PARAGRAPH if has_text[len(roles)] else _DIVISION
+            role = INLINE if in_text else BLOCK if has_text[len(found)] else _DIVISION
         elif not in_text and above not in _HOLDS_TEXT:
             # No mark could follow it here.
-            is_empty = edges[1] == edges[2]
-            outside = {
-                GLYPH: SKIPPED,
+            outside: dict[Role, Role] = {
+                GLYPH: Reason.GLYPH,
                 _CONTAINER: _DIVISION,
-                _INLINE: SKIPPED if is_empty else _PARAGRAPH,
+                INLINE: Reason.MARKUP if is_empty else BLOCK,
             }
             role = outside.get(role, role)
-        roles.append(role)
-    return roles
+        found.append(role)
+    return found

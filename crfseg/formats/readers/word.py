@@ -1,134 +1,150 @@
 """Word files. Only what is in a run's text is shown, so a new mark takes its run's formatting."""
 
-import posixpath
 import re
+from itertools import groupby
+
+import numpy as np
 
 from ..catalogue import Reading
 from ..layout import Layout, to_ranges, within
-from ..opening.archives import Archive, parts_of, resolve
-from .markup import BOUNDARY, HEADING, LINE_BREAK, NOTE, SKIPPED, TEXT, Markup
-from .xml_tree import ROOT, Tree, parse_xml
+from ..opening.archives import parts_of
+from ..reasons import Reason
+from . import word_styles
+from .markup import (
+    BOUNDARY,
+    CLOSING,
+    HEADING,
+    LINE_BREAK,
+    LINK,
+    NAME,
+    NOTE,
+    OPENING,
+    TEXT,
+    VERBATIM,
+    Markup,
+    Role,
+    is_number,
+    roles,
+)
+from .word_fields import fields_in, glyphs_in, overstruck
+from .word_parts import Part, prefix_of
+from .word_room import OURS
+from .word_styles import Look, Styles, looks_in
 
-_HEADING_STYLE = re.compile(r"heading|(sub)?title|toc|caption|[標标][題题]", re.IGNORECASE)
-_BODY_LEVEL = "9"
-_ROLES = {
-    "footnote": NOTE,
-    "endnote": NOTE,
-    "txbxContent": NOTE,
-    "br": LINE_BREAK,
-    "cr": LINE_BREAK,
-}
-_ROLES |= dict.fromkeys(("del", "moveFrom", "rt", "fldSimple"), SKIPPED)
-
-
-def word_parts(archive: Archive) -> list[str]:
-    """The styles come first, since they tell which paragraphs are headings."""
-
-    def related(part: str, *kinds: str) -> list[str]:
-        folder, name = posixpath.split(part)
-        if (links := posixpath.join(folder, "_rels", f"{name}.rels")) not in archive.contents:
-            return []
-        found = archive.elements(links, "Relationship")
-        targets = {
-            link.get("Type", "").rpartition("/")[2]: link.get("Target", "") for link in found
-        }
-        return [resolve(part, targets[kind]) for kind in kinds if kind in targets]
-
-    main = (related("", "officeDocument") or ["word/document.xml"])[0]
-    return [*related(main, "styles"), main, *related(main, "footnotes", "endnotes")]
+_ELEMENTS = roles(
+    {
+        NOTE: "footnote endnote txbxContent",
+        LINE_BREAK: "br cr",
+        LINK: "hyperlink",
+        NAME: "ruby",
+        Reason.DELETED: "del moveFrom",
+        Reason.RUBY: "rt",
+        Reason.OTHER_READING: ":Fallback",  # a copy of a text box, for older programs
+        Reason.CODE: ":oMath",
+    }
+)
+# The result of any other field is text. Word writes it afresh, and would lose a mark inside it.
+_FIELDS = roles(
+    {
+        LINK: "HYPERLINK",
+        Reason.NAVIGATION: "TOC INDEX",
+        Reason.CALLOUT: "NOTEREF",
+        Reason.RUNNING_HEAD: "PAGE NUMPAGES PAGEREF",
+    }
+)
 
 
 def read_word(layout: Layout, _reading: Reading) -> None:
-    markup, tabs = Markup(), []
-    heading_styles: set[str] = set()
-    for part, start in parts_of(layout.source):
-        tree = parse_xml(part, start)
-        prefix = word_prefix(tree)
-        names = [
-            name.removeprefix(prefix) if name.startswith(prefix) else "" for name in tree.names
-        ]
-        if names[0] == "styles":
-            heading_styles = _heading_styles(tree, names, prefix)
-        else:
-            tabs += _find_text(tree, names, prefix, heading_styles, markup)
-            _skip_fields(tree, names, prefix, markup, layout.source)
+    markup, tabs, styles = Markup(), [], Styles()
+    for text, start in parts_of(layout.source):
+        part = Part.parse(layout.source, text, start)
+        if part.names[0] == "styles":
+            styles = Styles(part)
+            continue
+        _find_text(part, markup)
+        _find_elements(part, markup)
+        _find_fields(part, markup)
+        _find_looks(part, looks_in(part, styles), markup)
+        tabs += [part.tree.span(n) for n in part.find("tab") if part.above(n, "r") is not None]
     markup.apply(layout, flowing=False)
-    ranges = to_ranges(tabs)
-    layout.stand_in(ranges[:, ~within(ranges[0], [markup.of(SKIPPED)])], ord("\t"))
+    ranges, skipped = to_ranges(tabs), [r for each in layout.reasons.values() for r in each]
+    layout.stand_in(ranges[:, ~within(ranges[0], skipped)], ord("\t"))
 
 
-def word_prefix(tree: Tree) -> str:
-    return tree.names[0][: tree.names[0].find(":") + 1]
+def word_structure(source: str) -> list[str]:
+    """Return all but what is in the runs' text."""
+
+    def emptied(part: str) -> str:
+        w = prefix_of(part)
+        return "".join(
+            re.split(rf"(<{w}t(?:\s[^<>]*)?(?<!/)>)(?:[^<]++|<!\[CDATA\[(?s:.*?)\]\]>)*+", part)
+        )
+
+    return [emptied(part) for part, _ in parts_of(source)]
 
 
-def _heading_styles(tree: Tree, names: list[str], prefix: str) -> set[str]:
-    bases, headings, style = {}, set(), ""
-    for name, given in zip(names, tree.attributes, strict=True):
-        value = given.get(f"{prefix}val", "")
-        if name == "style":
-            style = given.get(f"{prefix}styleId", "")
-        elif name == "basedOn":
-            bases[style] = value
-        elif _HEADING_STYLE.match(value) if name == "name" else _is_level(name, value):
-            headings.add(style)
-    while derived := {style for style, base in bases.items() if base in headings} - headings:
-        headings |= derived
-    return headings - {""}
+def _find_text(part: Part, markup: Markup) -> None:
+    tree, ranges, texts = part.tree, markup.ranges, part.find("t")
+    pieces = tree.texts[np.isin(tree.texts[:, 2], texts)]
+    for role, in_cdata in ((TEXT, 0), (VERBATIM, 1)):
+        ranges[role] += zip(*pieces[pieces[:, 3] == in_cdata, :2].T.tolist(), strict=True)
+    for start, inside, close, end in tree.bounds[texts].tolist() if OURS in part.source else ():
+        if part.source.endswith(OURS, start, inside):
+            ranges[CLOSING].append((start, inside))
+            ranges[OPENING].append((close, end))
+    # Where the end of a paragraph is a tracked deletion, it runs on into the next.
+    joined = {part.above(n, "rPr", "pPr", "p") for n in part.find("del")}
+    paragraphs = tree.bounds[[n for n in part.find("p") if n not in joined]]
+    ends = paragraphs[:, 3]
+    ranges[BOUNDARY] += zip((ends - 1).tolist(), ends.tolist(), strict=True)
 
 
-def _is_level(name: str, value: str) -> bool:
-    return name == "outlineLvl" and value != _BODY_LEVEL
+def _find_elements(part: Part, markup: Markup) -> None:
+    for element in part.find(*_ELEMENTS):
+        name, span = part.names[element], part.tree.span(element)
+        markup.ranges[_ELEMENTS[name]].append(span)
+        if name in ("footnote", "endnote"):
+            markup.footnotes[name + part.value(element, "id")] = span
+    for element in part.find("footnoteReference", "endnoteReference"):
+        kind = part.names[element].removesuffix("Reference")
+        markup.callouts[kind + part.value(element, "id")] = part.tree.span(element)[0]
+    for element, reading in glyphs_in(part).items():
+        paragraph = part.enclosing(element, "p")
+        if reading or (paragraph is not None and not is_number(part.content(paragraph))):
+            markup.add_glyph(*part.tree.span(element), reading)
 
 
-def _find_text(
-    tree: Tree, names: list[str], prefix: str, heading_styles: set[str], markup: Markup
-) -> list[tuple[int, int]]:
-    """Return the ranges of the tabs."""
-    ranges, tabs, parents, edges = markup.ranges, [], tree.parents, tree.edges
-    for number, name in enumerate(names):
-        if name == "t":
-            ranges[TEXT].append((edges[number][1], edges[number][2]))
-        elif name == "p":
-            start, inside, close, end = edges[number]
-            ranges[BOUNDARY].append((close, end) if inside < end else (start, end))
-        elif name in ("footnoteReference", "endnoteReference"):
-            kind = name.removesuffix("Reference")
-            markup.callouts[kind + tree.attributes[number].get(f"{prefix}id", "")] = edges[number][
-                0
-            ]
-        elif name in _ROLES or tree.names[number].endswith(":Fallback"):
-            ranges[_ROLES.get(name, SKIPPED)].append(span := (edges[number][0], edges[number][3]))
-            if name in ("footnote", "endnote"):
-                markup.footnotes[name + tree.attributes[number].get(f"{prefix}id", "")] = span
-        elif name == "tab" and names[parents[number]] == "r":
-            tabs.append((edges[number][0], edges[number][3]))
-        elif name in ("pStyle", "outlineLvl"):
-            value, paragraph = (
-                tree.attributes[number].get(f"{prefix}val", ""),
-                parents[parents[number]],
-            )
-            is_styled = name == "pStyle" and (
-                value in heading_styles or _HEADING_STYLE.match(value)
-            )
-            if (
-                (is_styled or _is_level(name, value))
-                and paragraph != ROOT
-                and names[paragraph] == "p"
-            ):
-                ranges[HEADING].append((edges[paragraph][0], edges[paragraph][3]))
-    return tabs
+def _find_fields(part: Part, markup: Markup) -> None:
+    for field in fields_in(part):
+        span = part.tree.span(field.first)[0], part.tree.span(field.last)[1]
+        markup.ranges[_FIELDS.get(field.kind, NAME)].append(span)
+        markup.ranges[TEXT] += [(place, place + 1) for place in overstruck(part, field)]
 
 
-def _skip_fields(tree: Tree, names: list[str], prefix: str, markup: Markup, source: str) -> None:
-    """Word writes a field's text afresh, and would lose any mark in it. A link's text stays."""
-    begun: list[list[int]] = []
-    for name, given, (start, inside, close, end) in zip(
-        names, tree.attributes, tree.edges, strict=True
-    ):
-        if name == "fldChar":
-            if (kind := given.get(f"{prefix}fldCharType")) == "begin":
-                begun.append([start])
-            elif kind == "end" and begun and (field := begun.pop()):
-                markup.ranges[SKIPPED].append((field[0], end))
-        elif name == "instrText" and begun and "HYPERLINK" in source[inside:close]:
-            begun[-1].clear()
+def _find_looks(part: Part, looks: dict[int, Look], markup: Markup) -> None:
+    """Runs in a row that look alike are one note or callout, however Word has cut them up."""
+    headings = (n for n, look in looks.items() if look.get(word_styles.HEADING))
+    markup.ranges[HEADING] += [part.tree.span(n) for n in headings if part.names[n] == "p"]
+    if all(_role_of(look) is None for look in looks.values()):
+        return
+
+    def placed(run: int) -> tuple[int | None, Role | None]:
+        paragraph = part.enclosing(run, "p")
+        return paragraph, _role_of(looks.get(paragraph or 0, {}) | looks.get(run, {}))
+
+    holders = (part.above(n, "r") for n in part.find("t", "sym", "instrText", "drawing", "ruby"))
+    for (_, role), group in groupby((run for run in holders if run is not None), placed):
+        if role is not None:
+            runs = list(group)
+            if role == Reason.CALLOUT and not all(is_number(part.content(n)) for n in runs):
+                role = NOTE
+            start, end = part.tree.span(runs[0])[0], max(part.tree.span(n)[1] for n in runs)
+            markup.ranges[role].append((start, end))
+
+
+def _role_of(look: Look) -> Role | None:
+    if look.get(word_styles.HIDDEN):
+        return Reason.HIDDEN
+    if look.get(word_styles.RAISED):
+        return Reason.CALLOUT
+    return NOTE if look.get(word_styles.SMALL) else None

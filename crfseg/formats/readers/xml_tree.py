@@ -1,16 +1,24 @@
 """Where the elements and the text of an XML document lie. No entity is fetched or expanded."""
 
 import re
-from dataclasses import dataclass, field
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
 from xml.parsers import expat
 
 import numpy as np
 
 from ...errors import InputError
-from ...plumbing.arrays import byte_to_code_offsets
+from ...plumbing.arrays import Array, byte_to_code_offsets
 
 DEEPEST = 1000
 ROOT = -1
+type Edges = tuple[int, int, int, int]
+_NO_ATTRIBUTES: dict[str, str] = {}
+_MARKUP = re.compile(
+    r"""<!\[CDATA\[.*?\]\]>|(<!--.*?-->|<[^<>"']*+(?:(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>)""",
+    re.DOTALL,
+)
 _DECLARED_ENCODING = re.compile(
     r"""\A(\ufeff?<\?xml[^>]*?\sencoding\s*=\s*["'])(?!utf-8["'])[^"']*""", re.IGNORECASE
 )
@@ -20,24 +28,40 @@ _DECLARED_ENCODING = re.compile(
 class Tree:
     """Lists over the elements, in the order in which they open. Offsets count code points."""
 
-    names: list[str] = field(default_factory=list)  # as written, with any prefix
-    attributes: list[dict[str, str]] = field(default_factory=list)
-    parents: list[int] = field(default_factory=list)
-    # Where each one starts, where its content starts and ends, and where it ends.
-    edges: list[list[int]] = field(default_factory=list)
-    # The start, end and element of each piece of text, and whether it is in a CDATA section.
-    texts: list[list[int]] = field(default_factory=list)
+    names: list[str]  # as written, with any prefix
+    attributes: list[dict[str, str]]
+    parents: list[int]
+    bounds: Array  # (elements, 4): where each starts, where its content starts and ends, its end
+    # (pieces of text, 4): the start, end and element of each, and whether it is in a CDATA section.
+    texts: Array
+
+    def edges(self, element: int) -> Edges:
+        return tuple(self.bounds[element].tolist())
+
+    def span(self, element: int) -> tuple[int, int]:
+        return self.bounds.item(element, 0), self.bounds.item(element, 3)
+
+    def spans_of(self, names: list[str], wanted: str) -> Array:
+        """Return (2, elements): the ranges of those that have the wanted one of `names`."""
+        return self.bounds[[name == wanted for name in names]][:, [0, 3]].T
+
+    def ancestors(self, element: int) -> Iterator[int]:
+        while (element := self.parents[element]) != ROOT:
+            yield element
+
+    def local_names(self) -> list[str]:
+        local = {name: name.rpartition(":")[2] for name in set(self.names)}
+        return [local[name] for name in self.names]
 
 
 def parse_xml(source: str, shift: int = 0) -> Tree:
     """`shift` is added to every offset."""
-    tree, parser = Tree(), expat.ParserCreate("utf-8")
-    names, attributes, parents = tree.names, tree.attributes, tree.parents
+    parser = expat.ParserCreate("utf-8")
+    names: list[str] = []
+    attributes: list[dict[str, str]] = []
+    parents: list[int] = []
     # Expat tells where each event starts. It ends where the next one does.
-    starts: list[int] = []
-    opened: list[int] = []
-    closed: list[int] = []
-    texts: list[int] = []
+    starts, opened, closed, texts = (array("q") for _ in range(4))
     stack, in_cdata = [ROOT], 0
 
     def open_element(name: str, given: dict[str, str]) -> None:
@@ -46,7 +70,7 @@ def parse_xml(source: str, shift: int = 0) -> Tree:
         parents.append(stack[-1])
         stack.append(len(names))
         names.append(name)
-        attributes.append(given)
+        attributes.append(given or _NO_ATTRIBUTES)
         opened.append(len(starts))
         closed.append(0)
         starts.append(parser.CurrentByteIndex)
@@ -56,8 +80,9 @@ def parse_xml(source: str, shift: int = 0) -> Tree:
         starts.append(parser.CurrentByteIndex)
 
     def text(_data: str) -> None:
-        texts.extend((len(starts), stack[-1], in_cdata))
-        starts.append(parser.CurrentByteIndex)
+        if not texts or texts[-3] != len(starts) - 1:  # expat cuts a text at each line's end
+            texts.extend((len(starts), stack[-1], in_cdata))
+            starts.append(parser.CurrentByteIndex)
 
     def other(data: str) -> None:
         nonlocal in_cdata
@@ -75,13 +100,32 @@ def parse_xml(source: str, shift: int = 0) -> Tree:
         parser.Parse(data, True)
     except expat.ExpatError as error:
         raise InputError(f"it is not well-formed XML: {error}") from None
-    places = byte_to_code_offsets(data, np.array([*starts, len(data)])) + shift
-    tree.edges = places[
-        np.array([opened, opened, closed, closed]).T + np.array([0, 1, 0, 1])
-    ].tolist()
-    events, owners, flags = np.array(texts, int).reshape(-1, 3).T
-    tree.texts = np.stack([places[events], places[events + 1], owners, flags], axis=1).tolist()
-    return tree
+    starts.append(len(data))
+    places = byte_to_code_offsets(data, np.asarray(starts)) + shift
+    firsts, lasts = np.asarray(opened), np.asarray(closed)
+    bounds = np.stack([places[firsts], places[firsts + 1], places[lasts], places[lasts + 1]], 1)
+    events, owners, flags = np.asarray(texts).reshape(-1, 3).T
+    pieces = np.stack([places[events], places[events + 1], owners, flags], axis=1)
+    return Tree(names, attributes, parents, bounds, pieces)
+
+
+def is_well_formed(source: str) -> bool:
+    parser = expat.ParserCreate("utf-8")
+    parser.DefaultHandler = None  # as in `parse_xml`, setting it stops entities from being expanded
+    try:
+        parser.Parse(source.encode("utf-8", "surrogatepass"), True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+def xml_structure(source: str) -> tuple[list[bool], str]:
+    return [is_well_formed(part) for part in source.split("\0")], tags_of(source)
+
+
+def tags_of(source: str) -> str:
+    """Return all tags and comments, as they are written."""
+    return "".join(_MARKUP.findall(source))
 
 
 def declare_utf8(document: str) -> str:
