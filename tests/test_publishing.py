@@ -129,7 +129,7 @@ def test_a_reading_edition_has_no_markup_and_its_notes_in_place(run, tmp_path):
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert re.search(r'<a href="#(\w+)">某集卷一</a>.*<h2 id="\1">', page, re.DOTALL)
     assert (
-        f'築雪<span class="page" role="doc-pagebreak" title="003-20b"></span>堂，<small>{MARKED}</small>自號'
+        f'築雪<span class="page" role="doc-pagebreak" title="003-20b"></span>堂，<span class="bracket">（</span><small>{MARKED}</small><span class="bracket">）</span>自號'
         in page
     )
     assert '<span class="glyph" title="&amp;KR0001;">所</span>以名也。</p>' in page

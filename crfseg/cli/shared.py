@@ -51,6 +51,9 @@ jobs_options = stack(
     click.option("--jobs", "-j", type=click.IntRange(1), help="Cores to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
+title_option = click.option(
+    "--title", help="The title of a reading edition.  [default: as its sources say]"
+)
 seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
 model_options = stack(
     click.option("--model", "-m", metavar="NAME_OR_FILE", help="A bundled model or a model file."),

@@ -1,5 +1,6 @@
 """A result as a reader sees it: paragraphs and headings, with the notes back in their places."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -21,9 +22,13 @@ from ..text.characters import (
 from ..text.kinds import KINDS, Kind
 from ..text.lexicon import is_simplified
 from ..text.segmentation import Segmentation
+from .colophon import Making
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
+LISTED = "listed"  # a line of the source's own table of contents
 _BYLINE = regex.compile(r".*[撰著編编輯辑注註校譯译]$|[欽钦]定四[庫库]全[書书]")
+JUAN = "[卷巻][之第]*[〇零一二三四五六七八九十廿卅百千上中下首末0-9]+"
+_JUAN_AND_MORE = regex.compile(rf"(.*?{JUAN}\S*)\s(.*)")
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _AS_PRINTED = str.maketrans("()", "（）", "/")
 _GLYPH_OPENERS = "(&[■⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻"
@@ -39,6 +44,7 @@ class Stretch(NamedTuple):
     # The span without signs that it lies in: its kind, and its number in the result's spans.
     kind: Kind | None = None
     span: int = -1
+    is_bracket: bool = False  # around a note; the source does not have it
 
     @property
     def is_underlined(self) -> bool:
@@ -55,9 +61,12 @@ class Block(NamedTuple):
 
 
 class Chapter(NamedTuple):
-    title: str
+    title: str  # of its file
     blocks: list[Block]
     is_simplified: bool
+    book: str  # the title and the juan that its source names, if it does
+    juan: str
+    making: Making
 
 
 def to_chapter(result: Segmentation) -> Chapter:
@@ -112,13 +121,39 @@ def to_chapter(result: Segmentation) -> Chapter:
             heading = heading or bool((is_heading[order[start:end]]).any())
         if kinds[first] == LINE_END or end == len(order):
             if any(stretch.text.strip() for stretch in stretches):
-                block = Block(HEADING if heading else PARAGRAPH, stretches)
-                blocks.append(
-                    block._replace(kind=BYLINE) if heading and _BYLINE.match(block.plain) else block
-                )
+                blocks += _headings(stretches) if heading else [Block(PARAGRAPH, stretches)]
             stretches, heading = [], False
-    title = _CONTROLS.sub("", text.matter.title or PurePath(result.name).stem)
-    return Chapter(title, blocks, is_simplified(text.passages.codes))
+    title, book, juan = (
+        _CONTROLS.sub("", name)
+        for name in (PurePath(result.name).stem, text.matter.title, text.matter.juan)
+    )
+    return Chapter(title, blocks, is_simplified(text.passages.codes), book, juan, Making.of(result))
+
+
+def with_brackets(stretches: list[Stretch]) -> Iterator[Stretch]:
+    """Put each note in brackets, so that a copy which loses the small type still sets it off."""
+    in_note = False
+    for stretch in stretches:
+        if not stretch.page and stretch.is_note != in_note:
+            in_note = stretch.is_note
+            yield Stretch("（" if in_note else "）", is_note=True, is_bracket=True)
+        yield stretch
+    if in_note:
+        yield Stretch("）", is_note=True, is_bracket=True)
+
+
+def _headings(stretches: list[Stretch]) -> list[Block]:
+    """The line that opens a juan often has the byline below the title."""
+    for number, stretch in enumerate(stretches):
+        if (found := _JUAN_AND_MORE.match(stretch.text)) and not stretch.is_note:
+            rest = [stretch._replace(text=found[2]), *stretches[number + 1 :]]
+            if _BYLINE.match((byline := Block(BYLINE, rest)).plain):
+                return [
+                    Block(HEADING, [*stretches[:number], stretch._replace(text=found[1])]),
+                    byline,
+                ]
+    block = Block(HEADING, stretches)
+    return [block._replace(kind=BYLINE) if _BYLINE.match(block.plain) else block]
 
 
 def _span_numbers(result: Segmentation, positions: Array, is_text: Array) -> Array:

@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Sequence
 from html import escape
 
-from .chapters import BYLINE, Chapter, Stretch
-from .contents import Entry, contents_title, entries, is_simplified
+from .chapters import BYLINE, LISTED, Chapter, Stretch, with_brackets
+from .contents import Entry, colophon_of, contents_title, entries, is_simplified
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -29,6 +29,12 @@ _STYLES = {
     ),
     "Heading2": ("heading 2", _HEADING.format(780) + '<w:outlineLvl w:val="1"/>', "<w:b/>"),
     "Byline": ("Subtitle", '<w:ind w:right="520"/><w:jc w:val="right"/>', ""),
+    "Listed": ("toc 9", '<w:ind w:left="780"/>', ""),
+    "Colophon": (
+        "caption",
+        '<w:spacing w:after="120" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/>',
+        '<w:color w:val="6F6656"/><w:sz w:val="17"/>',
+    ),
     "TOCHeading": ("TOC Heading", _HEADING.format(520), '<w:b/><w:sz w:val="30"/>'),
     "TOC1": ("toc 1", '<w:ind w:left="520"/>', '<w:sz w:val="24"/>'),
     "TOC2": ("toc 2", '<w:ind w:left="900"/>', '<w:sz w:val="24"/>'),
@@ -41,7 +47,8 @@ _STYLES = {
 def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes:
     parts = entries(chapters)
     contents = _contents([entry for entry in parts if entry.level], contents_title(chapters))
-    body = _paragraph("Title", _run(Stretch(title))) + contents + "".join(map(_block, parts))
+    made = "".join(_paragraph("Colophon", _run(Stretch(line))) for line in colophon_of(chapters))
+    body = _paragraph("Title", _run(Stretch(title))) + made + contents + "".join(map(_block, parts))
     direction = '<w:textDirection w:val="tbRl"/>' * vertical
     section = (
         '<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="11906" '
@@ -67,9 +74,11 @@ def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
 
 
 def _block(entry: Entry) -> str:
-    content = "".join(map(_run, entry.block.stretches))
+    content = "".join(map(_run, with_brackets(entry.block.stretches)))
     if not entry.level:
-        return _paragraph("Byline" if entry.block.kind == BYLINE else "BodyText", content)
+        return _paragraph(
+            {BYLINE: "Byline", LISTED: "Listed"}.get(entry.block.kind, "BodyText"), content
+        )
     number = entry.anchor[1:]
     start = f'<w:bookmarkStart w:id="{number}" w:name="_Toc{number}"/>'
     return _paragraph(f"Heading{entry.level}", f'{start}{content}<w:bookmarkEnd w:id="{number}"/>')

@@ -1,6 +1,7 @@
 """In which format a result is written, and the bytes of each."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,7 @@ class Writing:
     track_changes: bool = False
     vertical: bool = False
     book: bool = False  # whether all results go into one file
+    title: str | None = None  # of a reading edition; by default, what its sources call it
     suffix: str = ""  # of the output file, if the user named one
 
     def __post_init__(self) -> None:
@@ -40,6 +42,10 @@ class Writing:
             raise InputError("--book makes one .docx, .html or .csv file: name one with -o")
         if self.vertical and (self.format or named) not in ("docx", "html"):
             raise InputError("--vertical is for a reading edition: --format docx or html")
+        if self.title is not None and (self.format or named) not in ("docx", "html"):
+            raise InputError("--title is for a reading edition: --format docx or html")
+        if self.title and re.search(r"[\0-\x1f\ud800-\udfff\ufffe\uffff]", self.title):
+            raise InputError("--title must be one line of text")
         if self.track_changes and (self.format not in (None, "text") or self.book or self.vertical):
             raise InputError("--track-changes is for a Word file that keeps its own form")
 
@@ -51,7 +57,7 @@ class Writing:
         if (
             named
             and self.format is None
-            and (self.book or self.vertical or self.suffix not in own_suffixes)
+            and (self.book or self.vertical or self.title or self.suffix not in own_suffixes)
         ):
             return named
         if self.suffix not in ("", *own_suffixes) and (
@@ -74,14 +80,13 @@ class Writing:
         return "".join(f"{line}\n" for line in lines).encode("utf-8", "backslashreplace")
 
     def bound(self, format: str, title: str, parts: list[Any]) -> bytes:
-        """Return one file of the parts that `to_part` gave."""
-        from . import table, web, word
+        """Return one file of the parts that `to_part` gave. `title` is that of their folder."""
+        from . import contents, table, web, word
 
         if format == "csv":
             return table.to_csv(row for rows in parts for row in rows)
-        titles = {chapter.title for chapter in parts}
         write = word.to_docx if format == "docx" else web.to_html
-        return write(titles.pop() if len(titles) == 1 else title, parts, vertical=self.vertical)
+        return write(self.title or contents.book_title(parts, title), parts, vertical=self.vertical)
 
 
 def to_part(result: Segmentation, format: str) -> Any:
