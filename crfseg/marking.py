@@ -82,4 +82,7 @@ def _with_loans(result: Segmentation, match: Match, options: Options) -> Segment
     of_spans = np.where(lent, match.documents[spans.starts], -1)
     matched = np.count_nonzero(match.documents >= 0) / max(len(lenders), 1)
     loans = Loans(match.names, lenders, of_spans, matched)
-    return replace(result, spans=spans, loans=loans)
+    gaps = result.parsed.passages.gaps
+    layout = np.where((match.mark_orders > 0) & (gaps.marks == 0), match.mark_orders, gaps.layout)
+    parsed = result.parsed.with_gaps(gaps._replace(layout=layout))
+    return replace(result, parsed=parsed, spans=spans, loans=loans)

@@ -13,6 +13,7 @@ from ..options import Edition
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.decoding import Carried
 from ..text.characters import MARKS
+from ..text.gaps import FREE, has_mark_order
 from ..text.kinds import signed_kinds
 from ..text.lexicon import fold
 from ..text.passages import Passages
@@ -32,6 +33,7 @@ class Match(NamedTuple):
     documents: Array  # which of those each character is from, or -1
     spans: Spans
     signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
+    mark_orders: Array  # as `Gaps.layout` has them, or FREE
 
 
 class Editions:
@@ -83,7 +85,9 @@ class Editions:
         carried = Carried(known, marks * known, self._typed[documents])
         signs_known = {kind: matched & has[documents] for kind, has in self._signs.items()}
         spans = self._carry_spans(passages, places, chains)
-        return Match(carried, self.names, documents, spans, signs_known)
+        said = self._passages.gaps.layout[places]
+        orders = np.where(known & has_mark_order(said), said, FREE)
+        return Match(carried, self.names, documents, spans, signs_known, orders)
 
     def __repr__(self) -> str:
         return f"<Editions {self._digest} {self.names[:3]}>"

@@ -8,8 +8,9 @@ from ..plumbing.arrays import Array, spread
 from ..tagging.index import MULTIPLIER
 
 SEED = 5
-# A stretch that the edition has more often than this does not tell where we are.
-_MOST_PLACES = 8
+# A stretch that the edition has more often than this does not tell where we are. It may be part of
+# a refrain, though, and then its first places are as good as any.
+_MOST_PLACES, _PLACES_OF_A_REFRAIN = 8, 2
 _PLACE_MASK = np.uint64((1 << 29) - 1)
 LONGEST_TEXT = int(_PLACE_MASK)
 
@@ -36,7 +37,7 @@ class SeedIndex:
         order = np.argsort(hashes)  # a search in order is kind to the cache
         firsts = np.searchsorted(self._entries, hashes[order])
         counts = np.searchsorted(self._entries, hashes[order] | _PLACE_MASK, side="right") - firsts
-        counts[counts > _MOST_PLACES] = 0
+        counts[counts > _MOST_PLACES] = _PLACES_OF_A_REFRAIN
         starts = np.repeat(order, counts)
         places = (self._entries[spread(firsts, firsts + counts)] & _PLACE_MASK).astype(np.int64)
         # Seeds in a row on one diagonal make one stretch.

@@ -1,14 +1,20 @@
 """From a source in any format to a Text."""
 
-from ..text.quotations import with_breaks_around_speech
+from ..text.quotations import with_breaks_around_speech, with_mark_order
 from ..text.text import Text
 from .accounting import passed_over
 from .catalogue import Format, Reading
 from .judging.asking import Asking, answered
+from .judging.commentary import (
+    is_list_of_lemmas,
+    join_hanging_lines,
+    set_titles_apart,
+    with_lemmas_apart,
+)
 from .judging.cues import join_lines, own_marks, with_cues
 from .judging.headings import with_headings
 from .layout import Layout
-from .readers.plain import read_notes, read_old_tags, read_pages
+from .readers.plain import read_directions, read_notes, read_old_tags, read_pages
 from .readers.small_type import let_marks_follow_names
 
 
@@ -19,6 +25,7 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
         read(layout, reading)
     if kind.holds_plain:
         read_old_tags(layout)
+        read_directions(layout)
         read_pages(layout)
     if kind.has_brackets:
         read_notes(layout)
@@ -32,6 +39,12 @@ def settle(layout: Layout, lines: str | None, *, apart: bool = False) -> Asking[
     """Weigh the cues of a page. With `apart`, each line is a text of its own."""
     line_ends = None if apart else (yield from join_lines(layout, lines))
     text = layout.text(apart=apart)
+    if is_list_of_lemmas(text):
+        if line_ends:
+            join_hanging_lines(line_ends.lines, layout)
+        set_titles_apart(layout.text(apart=apart), layout)
+        text = layout.text(apart=apart)
+        text = text.with_gaps(with_lemmas_apart(text))
     text = text.with_gaps((yield from with_cues(text, line_ends)))
     if text.passages.gaps.opens.any():
         text = text.with_gaps(with_breaks_around_speech(text.passages))
@@ -43,4 +56,4 @@ def read_edition(source: str, kind: Format, reading: Reading) -> Text:
     layout = read_layout(source, kind, reading)
     if reading.lines != "paragraphs":
         answered([join_lines(layout, reading.lines)], own_marks)
-    return layout.text()
+    return with_mark_order(layout.text())

@@ -23,6 +23,8 @@ def find_clusters(source: str, openers: list[int]) -> Iterator[tuple[int, int, s
     for start in openers:
         if match and start >= end and (found := match(source, start, start + _LONGEST)):
             end = found.end()
+            if found["number"] and _stands_alone(source, start, end):
+                continue  # it numbers a section
             if found["aside"]:
                 yield start, end, ""
             elif found["emended"]:
@@ -31,6 +33,14 @@ def find_clusters(source: str, openers: list[int]) -> Iterator[tuple[int, int, s
                     yield start - 1, end, found["emended"]
             else:
                 yield start, end, found["reading"] or glyph_named(found["entity"] or "")
+
+
+def _stands_alone(source: str, start: int, end: int) -> bool:
+    """Whether no character shares its line."""
+    before = f"{source[max(start - 9, 0) : start]}.".splitlines()[-1]
+    after = f".{source[end : end + 9]}".splitlines()[0]
+    is_cut = max(len(before), len(after)) > 9
+    return not (is_cut or any(map(_is_han, before + after)))
 
 
 def glyph_named(entity: str) -> str:
@@ -52,7 +62,7 @@ def _is_han(character: str) -> bool:
 def _pattern() -> regex.Pattern[str]:
     name = r"(?!(?:amp|lt|gt|quot|apos|nbsp);)[A-Za-z][A-Za-z0-9+_-]{1,24}"
     part = rf"(?:[{HAN}\u31c0-\u31e5？]\p{{Variation_Selector}}?|&{name};|(?&sequence))"
-    number = r"[註注]?(?:\d{1,4}|[〇○一二三四五六七八九十百]{1,4})"
+    number = r"(?P<number>[註注]?(?:\d{1,4}|[〇○一二三四五六七八九十百]{1,4}))"
     kinds = [
         rf"(?P<sequence>[⿲⿳]{part}{{1,3}}+|[⿾⿿]{part}|[⿰⿱⿴-⿽㇯]{part}{{1,2}}+)",
         rf"&(?P<entity>{name});",

@@ -13,6 +13,8 @@ _SIGN_BITS, _MOST_SIGNS = 4, 15
 # At a passage's end that is the probability of a mark; elsewhere, that the layout means a break.
 FREE, SEALED = 0, 255
 _STEPS_PER_LOG_ODDS = 16
+# Above every probability, an edition says how many closing quotation marks precede the gap's mark.
+BEFORE_QUOTES, MOST_QUOTES_BEFORE = 252, 2
 
 
 class Gaps(NamedTuple):
@@ -50,12 +52,16 @@ class Gaps(NamedTuple):
 
 
 def to_layout(chances: Array) -> Array:
-    clipped = np.clip(chances, 4e-4, 1 - 4e-4)
+    clipped = np.clip(chances, 5e-4, 1 - 5e-4)
     return np.round(np.log(clipped / (1 - clipped)) * _STEPS_PER_LOG_ODDS + 128).astype(np.uint8)
 
 
 def layout_chances(layout: Array) -> Array:
     return 1 / (1 + np.exp((128.0 - layout) / _STEPS_PER_LOG_ODDS))
+
+
+def has_mark_order(layout: Array) -> Array:
+    return (layout >= BEFORE_QUOTES) & (layout != SEALED)
 
 
 def sign_counts(signs: Array, kind: int) -> Array:

@@ -6,8 +6,16 @@ import numpy as np
 
 from ..plumbing.arrays import Array, count_values, to_codes
 from .characters import COLON, COMMA, NO_MARK, SENTENCE_ENDS, STOP, member_flags
-from .gaps import FREE, Gaps, to_layout
-from .kinds import QUOTES, signed_kinds
+from .gaps import (
+    BEFORE_QUOTES,
+    FREE,
+    MOST_QUOTES_BEFORE,
+    Gaps,
+    has_mark_order,
+    sign_counts,
+    to_layout,
+)
+from .kinds import CLOSING, QUOTES, signed_kinds
 from .lexicon import fold
 from .passages import Passages
 from .spans import Spans, existing_spans
@@ -19,14 +27,34 @@ _CHANCE_AROUND_SPEECH = 0.9
 
 
 def is_speech(quotes: Spans, marks: Array, passages: Passages) -> Array:
-    """Which quotations end a sentence of their own, given the marks of every gap."""
+    """Which quotations take their last mark inside: as an edition has it, or if it ends speech."""
     breaks = np.flatnonzero(marks)
     has_inner = np.searchsorted(breaks, quotes.ends - 1) > np.searchsorted(breaks, quotes.starts)
     before = marks[quotes.starts - 1]
     before[np.isin(quotes.starts, passages.bounds)] = STOP
     stands_apart = (before == COLON) | ((before > 0) & ~_is_short(quotes))
     ends_sentence = np.isin(marks[quotes.ends - 1], SENTENCE_ENDS)
-    return quotes.column("speech") & ends_sentence & (has_inner | stands_apart)
+    is_inside = ends_sentence & (has_inner | stands_apart)
+    said = passages.gaps.layout[quotes.ends - 1]
+    if (is_known := has_mark_order(said) & (marks[quotes.ends - 1] > 0)).any():
+        deepest = np.zeros(passages.size + 1, int)
+        np.maximum.at(deepest, quotes.ends, quotes.depths * (quotes.kinds == QUOTES))
+        closed_before = deepest[quotes.ends] - quotes.depths
+        is_inside[is_known] = (closed_before + BEFORE_QUOTES >= said)[is_known]
+    return quotes.column("speech") & is_inside
+
+
+def with_mark_order(edition: Text) -> Text:
+    """Note on which side of its closing quotation marks an edition has each mark."""
+    gaps, running = edition.passages.gaps, edition.plain
+    if not gaps.closes.any():
+        return edition
+    at = np.flatnonzero((sign_counts(gaps.closes, QUOTES) > 0) & (gaps.marks > 0) & ~gaps.sealed)
+    is_closing = member_flags(signed_kinds()[QUOTES].forms[CLOSING]).take(to_codes(running.source))
+    counts = np.searchsorted(np.flatnonzero(is_closing), [running.offsets[at], running.slots[at]])
+    layout = gaps.layout.copy()
+    layout[at] = BEFORE_QUOTES + np.minimum(counts[1] - counts[0], MOST_QUOTES_BEFORE)
+    return edition.with_gaps(gaps._replace(layout=layout))
 
 
 def with_breaks_around_speech(passages: Passages) -> Gaps:

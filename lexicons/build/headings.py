@@ -11,7 +11,8 @@ import numpy as np
 from tables import write_table
 
 import crfseg
-from crfseg.formats.judging.headings import LONGEST_HEADING, PARTS, wording_keys
+from crfseg.formats.judging.headings import LONGEST_HEADING
+from crfseg.formats.judging.wording import PARTS, wording_keys
 from crfseg.tagging.stream import spell_ngram
 from crfseg.text.characters import SENTENCE_ENDS
 from crfseg.text.lexicon import FOLDED_BITS

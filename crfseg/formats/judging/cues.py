@@ -13,7 +13,6 @@ from ...text.passages import Passages
 from ...text.text import Text
 from ..layout import Layout, within
 from .asking import Asking
-from .headings import wording_log_odds
 from .lines import (
     CERTAIN,
     FULL,
@@ -29,6 +28,7 @@ from .lines import (
     Lines,
     measure_lines,
 )
+from .wording import wording_log_odds
 
 _SAMPLES, _CONTEXT = 32, 14
 _HEADING = 1.5  # log-odds

@@ -1,22 +1,17 @@
 """Headings, bylines and labels, which take no mark. Each line is judged on its own."""
 
-from functools import cache
-
 import numpy as np
 
 from ...plumbing.arrays import Array, spread, to_codes
 from ...text.characters import member_flags
 from ...text.gaps import FREE, SEALED, Gaps, layout_chances, to_layout
-from ...text.lexicon import FOLDED_BITS, fold
 from ...text.passages import Passages
-from ...text.tables import read_table
 from ...text.text import Text
 from ..layout import Layout, short_ranges, within
 from .lines import Lines
+from .wording import wording_log_odds
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3
-# The parts of a line's wording that have weights. Those from `pair` on are two characters.
-PARTS = ("length", "any", "first", "last", "penultimate", "pair", "opening", "ending")
 # What the layout adds to the log-odds of a heading.
 _ANY_LINE, _ENDS_IN_SAYING = -1.25, -6
 _LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, -7, -3
@@ -54,34 +49,6 @@ def sealing_headings(passages: Passages, chances: Array) -> Gaps:
     ends = np.where(layout[lasts] == FREE, 1, layout_chances(layout[lasts]))
     layout[lasts] = to_layout(ends * (1 - chances[doubtful]))
     return passages.gaps._replace(layout=layout)
-
-
-def wording_keys(lines: Passages) -> tuple[Array, Array]:
-    """Return a key for each part of each line's wording, and the line that it is from."""
-    folded, numbers = fold(lines.codes).astype(np.int64), np.arange(lines.count)
-    pairs = folded << FOLDED_BITS | np.roll(folded, -1)
-    owners, inner = np.repeat(numbers, lines.lengths), np.ones(lines.size, bool)
-    inner[lines.lasts], long = False, numbers[lines.lengths > 1]
-    firsts, lasts = lines.bounds[:-1], lines.lasts
-    parts = [
-        (lines.lengths + ord("0"), numbers),
-        (folded, owners),
-        (folded[firsts], numbers),
-        (folded[lasts], numbers),
-        (folded[lasts[long] - 1], long),
-        (pairs[inner], owners[inner]),
-        (pairs[firsts[long]], long),
-        (pairs[lasts[long] - 1], long),
-    ]
-    keys = [values | part << 2 * FOLDED_BITS for part, (values, _) in enumerate(parts)]
-    return np.concatenate(keys), np.concatenate([lines for _, lines in parts])
-
-
-def wording_log_odds(lines: Passages) -> Array:
-    """A logistic regression, which lexicons/build/headings.py fits."""
-    (known, weights), (keys, owners) = _weights(), wording_keys(lines)
-    rows = np.searchsorted(known, keys).clip(max=len(known) - 1)
-    return np.bincount(owners, weights[rows] * (known[rows] == keys), lines.count)
 
 
 def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
@@ -122,19 +89,6 @@ def _judge_notes(text: Text, chances: Array, short: Array, log_odds: Array) -> N
         chances[notes] = 1 / (1 + np.exp(-log_odds - _NOTE_ON_HEADING * (chances[hosts] >= 0.5)))
     is_label = passages.lengths[notes] <= LONGEST_LABEL
     chances[notes[is_label & ~_is_among(passages.codes[passages.lasts[notes]], "曰云也哉")]] = 1
-
-
-@cache
-def _weights() -> tuple[Array, Array]:
-    keys, weights = [], []
-    for part, weight, wordings in read_table("headings"):
-        codes, number = to_codes(wordings).astype(np.int64), PARTS.index(part)
-        if number >= PARTS.index("pair"):
-            codes = codes[::2] << FOLDED_BITS | codes[1::2]
-        keys.append(codes | number << 2 * FOLDED_BITS)
-        weights.append(np.full(len(codes), float(weight)))
-    order = np.argsort(known := np.concatenate(keys))
-    return known[order], np.concatenate(weights)[order]
 
 
 def _is_among(codes: Array, members: str) -> Array:

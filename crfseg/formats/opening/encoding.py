@@ -77,6 +77,8 @@ def _codec_of(data: bytes) -> tuple[str, str]:
         if codec not in _NO_DECLARATION or (not guess and not codec.startswith("utf")):
             codecs.register_error(_BROWSER, _as_a_browser)
             return codec, _BROWSER
+    if not guess and data.lstrip().startswith(b"<"):  # tags alone tell nothing, and XML's default
+        return "utf-8", "strict"
     if not guess:
         raise InputError(
             "it is a binary file, or not in UTF-8, UTF-16, GB18030 or Big5: "

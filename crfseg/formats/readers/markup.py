@@ -108,6 +108,7 @@ class Markup:
         # A glyph that is not the text is no character to account for.
         is_read = ~within(glyphs[0], [skipped, callouts])
         layout.stand_in(glyphs[:, is_read], readings[is_read])
+        _count_as_read(layout, glyphs[:, is_read & (readings != LACUNA)])
         layout.stand_in(merged(callouts), ord(CLINGING))
         layout.hide(skipped)  # again, since what stands in for markup may lie in it
         for reason in reasons:
@@ -147,6 +148,13 @@ def _read_references(layout: Layout, references: Ranges) -> None:
     meanings = {reference: html.unescape(reference) for reference in set(found)}
     codes = {r: ord(m if len(m) == 1 else glyph_named(r[1:-1])) for r, m in meanings.items()}
     layout.unescape(references, np.array([codes[reference] for reference in found], np.int32))
+
+
+def _count_as_read(layout: Layout, glyphs: Ranges) -> None:
+    """The character in a glyph's markup that it is read as has not been passed over."""
+    for start, end in glyphs.T.tolist():
+        inner = layout.codes[start + 1 : end]
+        inner[np.flatnonzero(inner == layout.codes[start])[:1]] = 0
 
 
 def _glyph_readings(layout: Layout, glyphs: Ranges) -> Array:

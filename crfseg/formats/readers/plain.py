@@ -21,6 +21,7 @@ _HEADING = re.compile(
     r"<(?:篇名|目录|目錄)>[^\r\n]*|\\x[^\r\n\\]*\\x|(?<![^\r\n])(?:书名|作者|朝代|年份)：[^\r\n]*"
 )
 _PAGE = re.compile(r"""<pb\s[^<>]{0,200}?\bn=["']([^"'<>]*)""")
+_DIRECTIONS = re.compile(r"(?<![^\r\n])(?:［＃[^］\r\n]*］)+(?![^\r\n])")
 _FIELD = re.compile(r"(?<![^\r\n])(?:属性|内容)：")
 
 
@@ -66,6 +67,14 @@ def read_notes(layout: Layout) -> None:
     layout.widening.append(shown.place_of(brackets))
     layout.stand_in(shown.in_source(at(ranges[1, is_small] - 1)), ord(CLINGING))
     layout.set_apart(merged(shown.in_source(ranges[:, ~is_small])))
+
+
+def read_directions(layout: Layout) -> None:
+    """Aozora Bunko's ［＃…］ tells a printer what to do. On a line of its own it is no text."""
+    if "［＃" in layout.source:
+        shown = layout.shown()
+        found = ranges_of(_DIRECTIONS.finditer(shown.string))
+        layout.pass_over(shown.in_source(found), Reason.MARKUP)
 
 
 def _is_whole_line(note: re.Match[str]) -> bool:
