@@ -12,6 +12,7 @@ HAN = rf"[[\p{{sc=Han}}\p{{Co}}○{LACUNAE}\U00020000-\U0003FFFD]--\p{{P}}]"
 LACUNA_NOTE = "[(（【][上中下原]?[闕阙缺][字文]?/?[)）】]"
 OPENERS = ":&■[［〔(（【⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽⿾⿿㇯"
 _LONGEST = 200
+_NUMERALS = "〇○一二三四五六七八九十百"
 
 
 def find_clusters(source: str, openers: list[int]) -> Iterator[tuple[int, int, str]]:
@@ -36,11 +37,11 @@ def find_clusters(source: str, openers: list[int]) -> Iterator[tuple[int, int, s
 
 
 def _stands_alone(source: str, start: int, end: int) -> bool:
-    """Whether no character shares its line."""
-    before = f"{source[max(start - 9, 0) : start]}.".splitlines()[-1]
-    after = f".{source[end : end + 9]}".splitlines()[0]
-    is_cut = max(len(before), len(after)) > 9
-    return not (is_cut or any(map(_is_han, before + after)))
+    """Whether its line has no character that is not such a number."""
+    before = f"{source[max(start - 40, 0) : start]}.".splitlines()[-1]
+    after = f".{source[end : end + 40]}".splitlines()[0]
+    is_cut = max(len(before), len(after)) > 40
+    return not (is_cut or any(_is_han(c) and c not in _NUMERALS for c in before + after))
 
 
 def glyph_named(entity: str) -> str:
@@ -62,7 +63,7 @@ def _is_han(character: str) -> bool:
 def _pattern() -> regex.Pattern[str]:
     name = r"(?!(?:amp|lt|gt|quot|apos|nbsp);)[A-Za-z][A-Za-z0-9+_-]{1,24}"
     part = rf"(?:[{HAN}\u31c0-\u31e5？]\p{{Variation_Selector}}?|&{name};|(?&sequence))"
-    number = r"(?P<number>[註注]?(?:\d{1,4}|[〇○一二三四五六七八九十百]{1,4}))"
+    number = rf"(?P<number>[註注]?(?:\d{{1,4}}|[{_NUMERALS}]{{1,4}}))"
     kinds = [
         rf"(?P<sequence>[⿲⿳]{part}{{1,3}}+|[⿾⿿]{part}|[⿰⿱⿴-⿽㇯]{part}{{1,2}}+)",
         rf"&(?P<entity>{name});",

@@ -47,12 +47,12 @@ def set_titles_apart(text: Text, layout: Layout) -> None:
     numbers = np.searchsorted(cuts, starts, side="right")
     has_space = cuts[numbers] < ends
     title_ends = np.minimum(cuts[numbers], ends)
-    # A title may have a note or two of its own, but then it is too long to be a lemma.
+    # A title may have a note of its own. Then a space follows, or it is too long to be a lemma.
     glossed = np.searchsorted(_lemmas(text)[1], [starts + 1, title_ends + 1])
     notes, lengths = glossed[1] - glossed[0], title_ends - starts
-    is_title = (lengths >= _SHORTEST_TITLE) & (lengths > _LONGEST_LEMMA * notes)
     reads_as_one = wording_log_odds(passages.spans(starts, title_ends)) > _LEAST_TITLE_ODDS
-    is_title &= reads_as_one | (has_space & (notes == 0)) | (lengths > 2 * _LONGEST_LEMMA)
+    is_title = reads_as_one | (has_space & (notes == 0)) | (lengths > 2 * _LONGEST_LEMMA)
+    is_title &= (lengths >= _SHORTEST_TITLE) & (lengths > _LONGEST_LEMMA * (notes - has_space))
     layout.stand_in(at(text.before(spaces[numbers[is_title & has_space]])), PARAGRAPH)
     firsts, lasts = text.offsets[starts[is_title]], text.offsets[title_ends[is_title] - 1]
     layout.heading_ranges.append(np.stack([firsts, lasts + 1]))

@@ -188,6 +188,7 @@ def _keep_delimiters(source: str, markup: Markup) -> None:
     fixed, literal = markup.ranges[FIXED], within(runs[0], [markup.of(TEXT)]).tolist()
     for (start, end), is_literal in zip(runs.T.tolist(), literal, strict=True):
         before, after = source[max(start - 1, 0) : start], source[end : end + 1]
+        fixed.append((start, end))  # one emphasis may end where the next begins
         if is_literal:
             fixed.append((max(start - 1, 0), end + 1))
         elif source[start] == "_" or not (before.isalnum() or after.isalnum()):
