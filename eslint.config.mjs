@@ -1,4 +1,4 @@
-const browser = "document navigator localStorage fetch atob getSelection matchMedia addEventListener setTimeout setInterval clearInterval Blob File Option URL URLSearchParams TextEncoder";
+const browser = "crypto location prompt confirm clearTimeout TextDecoder document navigator localStorage fetch atob getSelection matchMedia addEventListener setTimeout setInterval clearInterval Blob File Option URL URLSearchParams TextEncoder";
 const rules = "no-undef no-unused-vars no-redeclare no-unreachable no-dupe-keys no-self-assign no-const-assign no-var prefer-const eqeqeq no-eval no-implied-eval";
 
 export default [

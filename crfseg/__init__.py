@@ -39,6 +39,7 @@ _HOMES = {
     "read_word_list": "formats.opening.word_lists",
     "report_errors": "review.mistakes",
     "review_page": "review.proofreading",
+    "segment": "api",
     "train": "training",
     "train_as_in_paper": "training",
 }
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
     from .ablation.arms import Arm
     from .ablation.report import Ablation
     from .ablation.study import ablate
-    from .api import evaluate, load, punctuate
+    from .api import evaluate, load, punctuate, segment
     from .batch.run import punctuate_files
     from .corpora.corpus import Corpus
     from .corpora.reading import read_corpus

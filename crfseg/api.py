@@ -1,5 +1,6 @@
 """The bundled models, and the shortcuts that use them."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, overload
@@ -7,11 +8,15 @@ from typing import Any, overload
 from .corpora.corpus import Corpus
 from .corpora.scoring import Score
 from .errors import InputError, ModelError
+from .marking import index_editions
 from .models import BUNDLED, FOLDER
-from .plumbing.files import PathLike
-from .segmenter import Extractors, Segmenter, bundled
+from .options import Options
+from .plumbing.files import PathLike, Paths
+from .segmenter import Extractors, Segmenter, bundled, unfailing
+from .sources import Source, require_strings
 from .tagging import modelfile
 from .tagging.modelfile import State
+from .text.segmentation import Segmentation
 
 type ModelLike = Segmenter | PathLike | None
 
@@ -40,16 +45,49 @@ def punctuate(text: Iterable[str], model: ModelLike = None, **options: Any) -> l
 def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
     """Return a string with its marks; or a list, or a pandas Series, done in one batch.
 
-    The keywords are those of `Options`. A Series keeps its index, and its missing values.
+    The keywords are those of `segment`. A Series keeps its index, and its missing values.
     """
-    segmenter = load(model)
+    segmenter, corrections = load(model), options.pop("corrections", None)
+
+    def punctuated(texts: Any) -> Any:
+        if corrections is None:
+            return segmenter.punctuate(texts, **options)
+        found = segment(texts, segmenter, corrections=corrections, **options)
+        return [result.text for result in found] if isinstance(found, list) else found.text
+
     if not hasattr(text, "notna"):
-        return segmenter.punctuate(text, **options)
+        return punctuated(text)
     if text.ndim != 1:
         raise InputError("give one column of the DataFrame, as in frame['text']")
     result, present = text.astype(object), text.notna().to_numpy()
-    result[present] = segmenter.punctuate(text[present], **options)
+    result[present] = punctuated(text[present])
     return result if text.dtype == "category" else result.astype(text.dtype)
+
+
+@overload
+def segment(text: str, model: ModelLike = None, **options: Any) -> Segmentation: ...
+@overload
+def segment(text: Iterable[str], model: ModelLike = None, **options: Any) -> list[Segmentation]: ...
+def segment(
+    text: Any, model: ModelLike = None, *, corrections: Paths = None, **options: Any
+) -> Any:
+    """Punctuate a string, or many in one batch. The other keywords are those of `Options`.
+
+    `corrections` names a corrections file or a desk's folder, or is a list of such paths. Any that
+    cannot be made are counted in a warning.
+    """
+    from .corrections.given import Given
+
+    segmenter, settings, is_one = load(model), Options(**options), isinstance(text, str)
+    offered, editions = Given(corrections, for_one=is_one).offered(), index_editions(settings)
+    sources = list(map(Source, [text] if is_one else require_strings(text)))
+    results = unfailing(segmenter.segment_sources(sources, settings, editions))
+    for number, result in enumerate(results):
+        if offered:
+            results[number], remark = offered.corrected(segmenter, result, settings, editions)
+            if remark:
+                warnings.warn(remark, stacklevel=2)
+    return results[0] if is_one else results
 
 
 def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:

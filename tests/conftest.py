@@ -63,6 +63,46 @@ def browser():
 
 
 @pytest.fixture
+def tabs(browser):
+    """One profile of the browser. An error in any of its pages fails the test."""
+    context, errors = browser.new_context(locale="en-GB"), []
+    context.on("weberror", lambda error: errors.append(error.error.stack))
+    yield context
+    context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def open_page(tabs, tmp_path):
+    def open_page(name, source, **options):
+        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+        crfseg.review_page(tmp_path / name, tmp_path / f"{name}.html", "fast", **options)
+        page = tabs.new_page()
+        page.goto((tmp_path / f"{name}.html").as_uri())
+        return page
+
+    return open_page
+
+
+@pytest.fixture
+def start_desk():
+    """Start a desk as a process of its own, and return that with its address."""
+    processes = []
+
+    def start(folder):
+        command = [*COMMAND, "desk", folder, "--no-browser"]
+        processes.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        )
+        return processes[-1], processes[-1].stdout.readline().decode().strip()
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
 def run(tmp_path):
     """Run the command in a scratch folder. It must succeed unless `fails` names a cause."""
 

@@ -1,156 +1,216 @@
-"""The desk, as its own process and in a real browser."""
+"""The desk's work on its folder, without a browser."""
 
 import http.client
 import json
-import subprocess
-from urllib.parse import urlsplit
+import shutil
+from urllib.parse import quote, urlsplit
 
 import numpy as np
 import pytest
-from conftest import COMMAND
-from documents import run_of, unzipped, word_file
-from test_review import HOSTILE, character, download, download_bytes
+from deciding import (
+    Tab,
+    accepting,
+    corrections_file,
+    decision,
+    desk_with,
+    exported,
+    stored,
+    write_book,
+)
 
-from crfseg.desk.notebook import followed
-from crfseg.desk.shelf import Shelf
+from crfseg import CrfsegError
 from crfseg.desk.work import Desk
-from crfseg.plumbing.arrays import to_codes
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
+OTHER, THIRD = "君子務本本立而道生", "有朋自遠方來不亦樂乎"
+TWO = f"{BARE}\n\n{OTHER}"
 
 
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "book").mkdir()
-    for name in ("卷二.txt", "卷十.txt"):
-        (tmp_path / "book" / name).write_text(f"{BARE}\n{BARE}也", encoding="utf-8")
-    (tmp_path / "secret.txt").write_text("祕密之事不可告人", encoding="utf-8")
-    return tmp_path / "book"
+def test_a_copy_takes_no_corrections_and_a_missing_file_keeps_its_own(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": TWO, "b.txt": THIRD})
+    Tab(desk, "a.txt").decide(desk, "mark", "孝敬", "；")
+    shutil.copy(tmp_path / "a.txt", tmp_path / "a copy.txt")
+    (tmp_path / "a.txt").write_text(f"夫{TWO}", encoding="utf-8")
+    assert ("敬；" in exported(desk, "a.txt"), "敬；" in exported(desk, "a copy.txt")) == (
+        True,
+        False,
+    )
+    (tmp_path / "a copy.txt").unlink()
+    (tmp_path / "a.txt").write_text(THIRD * 2, encoding="utf-8")
+    assert (desk.listing()["waiting"], "；" in exported(desk, "a.txt")) == ({"a.txt": 1}, False)
+    (tmp_path / "b.txt").write_text(f"{THIRD}\n\n{TWO}", encoding="utf-8")
+    assert (desk.listing()["waiting"], "敬；" in exported(desk, "b.txt")) == ({}, True)
 
 
-@pytest.fixture
-def start(folder):
-    processes = []
-
-    def start():
-        command = [*COMMAND, "desk", folder, "--no-browser"]
-        processes.append(
-            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        )
-        return processes[-1], processes[-1].stdout.readline().decode().strip()
-
-    yield start
-    for process in processes:
-        with process:
-            process.kill()
+def test_two_files_that_are_nearly_the_same_are_swapped_with_their_corrections(tmp_path):
+    texts = {"a.txt": f"{TWO}\n\n{THIRD}", "b.txt": f"{TWO}\n\n{THIRD}也"}
+    desk = desk_with(tmp_path, texts)
+    for name, mark in zip(texts, "；！", strict=True):
+        Tab(desk, name).decide(desk, "mark", "孝敬", mark)
+    write_book(tmp_path, dict(zip(texts, reversed(texts.values()), strict=True)))
+    assert [exported(desk, name)[:3] for name in texts] == ["孝敬！", "孝敬；"]
+    Tab(desk, "a.txt").decide(desk, "mark", "務", "？")
+    assert [exported(Desk(tmp_path), name)[:3] for name in texts] == ["孝敬！", "孝敬；"]
 
 
-@pytest.fixture
-def visit(browser):
-    context, errors = browser.new_context(locale="en-GB"), []
-
-    def visit(address):
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        character(page, "孝").wait_for()
-        return page
-
-    yield visit
-    context.close()
-    assert errors == []
+def test_inserted_text_is_not_checked(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": TWO})
+    Tab(desk, "a.txt").decide(desk, "checked", BARE, accepting("..4....7"))
+    write_book(tmp_path, {"a.txt": TWO.replace("啟", f"啟{THIRD}")})
+    [made] = desk.book.corrected(["a.txt"])
+    assert made.is_checked.tolist() == [True] * 4 + [False] * 10 + [True] * 4 + [False] * 9
+    assert made.result.text.startswith("孝敬天；啟有朋自遠方來，")
+    assert desk.learning.checked_text().size == 0
 
 
-def test_a_killed_desk_loses_nothing_and_corrections_follow_a_mended_source(start, visit, folder):
-    process, address = start()
-    page = visit(address)
-    assert page.inner_text("#name") == "卷二.txt"
-    character(page, "必").click()
-    page.keyboard.press("4")
-    page.keyboard.press("c")
-    page.locator("#files", has_text="47%").wait_for()
-    process.kill()
-    assert (folder / "卷二.txt").read_text(encoding="utf-8") == f"{BARE}\n{BARE}也"
-    (folder / "卷二.txt").write_text(f"夫孝敬天启動必以禮\n{BARE}也", encoding="utf-8")
-    page = visit(start()[1])
-    assert download(page, "#export").startswith("夫孝敬天启，動必；以禮。\n")
+def test_a_merge_changes_no_checked_text(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": TWO})
+    (tab := Tab(desk, "a.txt")).decide(desk, "checked", BARE, accepting("...1...2"))
+    theirs = [
+        decision(tab.sheet["draft"], "mark", gap, gap, "？", author="other") for gap in (1, 9)
+    ]
+    assert desk.merge(corrections_file(tab.sheet["lines"], theirs), "a.txt") == {
+        "added": 2,
+        "withdrawn": 0,
+    }
+    [made] = desk.book.corrected(["a.txt"])
+    assert made.result.text.startswith(f"{MARKED}\n\n君子？")
+    assert [each.first for each in made.conflicts] == [1]
 
 
-def test_paste_drop_and_export(start, visit):
-    page = visit(start()[1])
-    page.fill("#paste", f"{BARE} {HOSTILE}")
-    page.click("#add")
-    page.locator("#name", has_text="+/孝敬").wait_for()
-    assert "啟，動" in page.inner_text("#text")
-    data = word_file(f"<w:p>{run_of(BARE)}</w:p>")
-    page.set_input_files("#upload", {"name": "<b>.docx", "mimeType": "", "buffer": data})
-    page.locator("#name", has_text=".docx").wait_for()
-    assert MARKED in unzipped(download_bytes(page, "#export"))["word/document.xml"].decode()
-    page.set_input_files("#upload", {"name": "a.pdf", "mimeType": "", "buffer": b"%PDF-"})
-    page.locator("#message", has_text="PDF").wait_for()
-    page.select_option("#marks", "breaks")
-    page.locator("#text", has_text="啟。動").wait_for()
-    page.select_option("#export-as", "book:csv")
-    assert [row.split(",")[0] for row in download(page, "#export").splitlines()[1::4]] == [
+def test_a_cut_off_step_is_dropped_and_other_damage_is_never_written_over(tmp_path):
+    desk, history = desk_with(tmp_path, {"a.txt": TWO}), tmp_path / ".crfseg-desk" / "history.jsonl"
+    for words in ("孝", "敬"):
+        Tab(desk, "a.txt").decide(desk, "mark", words, "；")
+    whole = history.read_bytes()
+    history.write_bytes(whole[:-30])
+    Tab(desk := Desk(tmp_path), "a.txt").decide(desk, "mark", "天", "！")
+    assert exported(Desk(tmp_path), "a.txt").startswith("孝；敬天！")
+    history.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n") + b"\r\n")
+    Tab(desk := Desk(tmp_path), "a.txt").decide(desk, "mark", "天", "！")
+    assert exported(Desk(tmp_path), "a.txt").startswith("孝；敬；天！")
+    for old, new, cause in (
+        (b'"mark"', b'"mark', "line 2 of"),
+        (b'"version":2', b'"version":3', "newer"),
+    ):
+        history.write_bytes(whole.replace(old, new, 1))
+        with pytest.raises(CrfsegError, match=cause):
+            Desk(tmp_path)
+
+
+def test_the_book_has_added_files_and_is_not_stopped_by_others(tmp_path):
+    others = {
+        "README.md": "# Notes",
+        "scan.pdf": b"%PDF-1",
+        "empty.txt": "",
+        "t.csv": f"a,b\n1,{BARE}\n",
+    }
+    desk = desk_with(tmp_path, {"卷二.txt": BARE, "卷十.txt": OTHER, "草稿.txt": BARE} | others)
+    desk.add(THIRD.encode(), "補.txt")
+    desk.choices.choose_for_file("草稿.txt", "left_out", True)
+    before = stored(tmp_path)
+    rows = desk.book.export(None, "csv")[1].decode("utf-8-sig").splitlines()[1:]
+    assert list(dict.fromkeys(row.split(",")[0].lstrip("'") for row in rows)) == [
         "卷二.txt",
         "卷十.txt",
+        "+/補.txt",
     ]
-    assert page.evaluate("window.ran") is None
+    assert {file["name"] for file in desk.listing()["files"] if file["problem"]} == set(others)
+    assert all(desk.book.export(None, format)[1] for format in ("docx", "html"))
+    assert stored(tmp_path) == before
 
 
-def test_like_places_are_fixed_through_the_book_in_one_step(start, visit):
-    page = visit(start()[1])
-    character(page, "敬").click()
-    page.keyboard.press("3")
-    page.keyboard.press("l")
-    page.locator("#found", has_text="3").wait_for()
-    page.locator("#list input").last.uncheck()
-    page.click("#accept")
-    page.select_option("#export-as", "book:html")
-    assert download(page, "#export").count("敬、天") == 3
-    page.click("#undo")
-    assert download(page, "#export").count("敬、天") == 1
-    page.click("#learn")
-    page.locator("#message", has_text="more characters").wait_for()
+def test_a_deleted_model_and_a_moved_edition_give_a_warning_until_they_are_back(
+    tmp_path, small_crf
+):
+    desk = desk_with(
+        tmp_path,
+        {"a.txt": TWO, "e.txt": "孝敬！天啟動必以禮。\n\n君子務本，本立而道生。", "bad.npz": "x"},
+    )
+    small_crf.save(tmp_path / "mine.npz")
+    desk.choices.choose("model", "mine.npz")
+    desk.choices.choose("like", "e.txt")
+    with pytest.raises(CrfsegError, match=r"bad\.npz cannot be used"):
+        desk.choices.choose("model", "bad.npz")
+    for name in ("mine.npz", "e.txt"):
+        (tmp_path / name).rename(tmp_path / f".{name}")
+    model, edition = Desk(tmp_path).look("a.txt")["warnings"]
+    assert ("mine.npz" in model, "e.txt" in edition, "敬！" in exported(desk, "a.txt")) == (
+        True,
+        True,
+        False,
+    )
+    for name in ("mine.npz", "e.txt"):
+        (tmp_path / f".{name}").rename(tmp_path / name)
+    assert (desk.look("a.txt")["warnings"], "敬！" in exported(desk, "a.txt")) == ([], True)
 
 
-def test_only_its_own_page_is_answered_and_only_about_its_folder(start, folder):
-    (folder / "link.txt").symlink_to(folder.parent / "secret.txt")
-    address = urlsplit(start()[1])
+def test_an_export_is_refused_if_it_would_differ_from_the_screen(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": BARE})
+    shown = {"name": "a.txt", "token": Tab(desk, "a.txt").sheet["token"]}
+    assert desk.book.export("a.txt", "text", shown=shown)[1].decode() == MARKED
+    desk.choices.choose("marks", "breaks")
+    with pytest.raises(CrfsegError, match="has just changed"):
+        desk.book.export("a.txt", "text", shown=shown)
 
-    def post(path, body, **headers):
+
+def test_only_its_own_page_is_answered_and_only_about_its_folder(start_desk, tmp_path):
+    folder = write_book(tmp_path / "book", {"卷二.txt": BARE})
+    (tmp_path / "secret.txt").write_text("祕密之事不可告人", encoding="utf-8")
+    (folder / "link.txt").symlink_to(tmp_path / "secret.txt")
+    address = urlsplit(start_desk(folder)[1])
+
+    def post(action, body, path=address.path, **headers):
         connection = http.client.HTTPConnection(address.hostname, address.port)
         connection.request(
-            "POST", path, body if isinstance(body, bytes) else json.dumps(body), headers
+            "POST", path + action, body if isinstance(body, bytes) else json.dumps(body), headers
         )
         response = connection.getresponse()
         return response.status, response.read().decode()
 
-    opening, own = f"{address.path}open", {"name": "卷二.txt"}
-    assert (address.hostname, post(opening, own)[0]) == ("127.0.0.1", 200)
-    assert post(f"{address.path}progress", {}) == (200, "{}")
-    assert {post(path, own)[0] for path in ("/open", "/wrong/open", "/")} == {403}
-    assert post(opening, own, Host=f"books.example:{address.port}")[0] == 403
-    assert post(opening, own, Origin="http://books.example")[0] == 403
-    for name in ("../secret.txt", str(folder.parent / "secret.txt"), "link.txt", 3):
-        assert post(opening, {"name": name})[0] == 400
-    assert (
-        post(f"{address.path}choose", {"model": "../a.npz", "marks": "typed", "like": ""})[0] == 400
-    )
-    assert post(f"{address.path}add?name=../../out.txt", BARE.encode())[0] == 200
-    assert sorted(path.name for path in folder.parent.iterdir()) == ["book", "secret.txt"]
-    assert post(f"{address.path}add", b"", **{"Content-Length": str(10**9)})[0] == 413
-    version = json.loads(post(opening, own)[1])["version"]
-    for edit, given in (([["m:99", 1]], version), ([["m:1", 9]], version), ([["m:1", 1]], "old")):
-        assert post(f"{address.path}edit", own | {"version": given, "edit": edit})[0] == 400
+    own = {"name": "卷二.txt"}
+    assert (address.hostname, post("look", own)[0]) == ("127.0.0.1", 200)
+    assert post("progress", {}) == (200, "{}")
+    assert {post("look", own, path)[0] for path in ("/", "/wrong/")} == {403}
+    assert post("look", own, Host=f"books.example:{address.port}")[0] == 403
+    assert post("look", own, Origin="http://books.example")[0] == 403
+    for name in ("../secret.txt", str(tmp_path / "secret.txt"), "link.txt", 3, []):
+        assert {post(action, {"name": name})[0] for action in ("look", "columns", "remove")} == {
+            400
+        }
+    assert post("remove", own)[0] == post("rename", own | {"wanted": "b"})[0] == 400
+    assert post("choose", {"choice": "model", "value": "../a.npz"})[0] == 400
+    assert post("add?name=../../out.txt", BARE.encode())[0] == 200
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["book", "secret.txt"]
+    assert post("add", b"", **{"Content-Length": str(10**9)})[0] == 413
+    for content in (
+        b"{}",
+        b"[1]",
+        b"null",
+        b"\xff",
+        b'{"format": "crfseg-corrections", "version": 2}',
+    ):
+        assert post(f"merge?name={quote(own['name'])}", content) == (
+            400,
+            "it is not a crfseg corrections file, or it is damaged",
+        )
+    tab = Tab(Desk(folder), own["name"])
+    for wrong in (
+        {"value": "x"},
+        {"first": -1},
+        {"draft": "../a"},
+        {"bundle": "other"},
+        {"time": "now"},
+    ):
+        assert post("save", tab.message([tab.decision("mark", 1, 1, "，") | wrong]))[0] == 400
+    assert {post("save", {"step": step})[0] for step in ({}, [1], None)} == {400}
+    assert not (folder / ".crfseg-desk" / "history.jsonl").exists()
 
 
-def test_corrections_follow_changes_far_apart(sample):
-    old = sample.passages.codes[:9000]
-    new = np.concatenate([to_codes("甲乙"), old[:4000], old[4001:], to_codes("丙")])
-    entries = {"m:10": 1, "m:5000": 2, "m:4000": 3, "c:3990:4010": 1, "threshold": 400}
-    expected = {"m:12": 1, "m:5001": 2, "m:4001": 3, "c:3992:4011": 1, "threshold": 400}
-    assert followed(entries, old, new) == expected
+def test_a_second_desk_opens_the_first(start_desk, tmp_path):
+    first, address = start_desk(write_book(tmp_path, {"a.txt": BARE}))
+    second, same = start_desk(tmp_path)
+    assert (same, second.wait(), first.poll()) == (address, 0, None)
 
 
 def test_learning_redoes_only_what_is_unchecked(tmp_path, small_network):
@@ -159,19 +219,15 @@ def test_learning_redoes_only_what_is_unchecked(tmp_path, small_network):
         "".join("".join(rng.choice(list("㐀㐁㐂"), rng.integers(1, 8))) + "㐃" for _ in range(12))
         for _ in range(400)
     ]
-    (tmp_path / "a.txt").write_text("\n\n".join(lines), encoding="utf-8")
+    desk, characters = desk_with(tmp_path, {"a.txt": "\n\n".join(lines)}), "".join(lines[:-1])
     small_network.save(tmp_path / "small.npz")
-    desk, characters = Desk(Shelf(tmp_path)), "".join(lines[:-1])
-    desk.choose("small.npz", "typed", "")
-    edit = [[f"m:{gap}", 1] for gap, found in enumerate(characters) if found == "㐃"]
-    desk.edit(
-        "a.txt",
-        desk.open("a.txt")["version"],
-        [*edit, ["m:0", 6], [f"c:0:{len(characters) - 1}", 1]],
-    )
-    before = desk.export("a.txt", "text", False)[1].decode().split("\n\n")
-    outcome = desk.learn()
-    after = desk.export("a.txt", "text", False)[1].decode().split("\n\n")
-    assert (outcome["gained"], desk.choices["model"]) == (True, "learnt.npz")
+    desk.choices.choose("model", "small.npz")
+    tab, marks = Tab(desk, "a.txt"), "".join("1" if found == "㐃" else "." for found in characters)
+    tab.decide(desk, "checked", characters, accepting(marks))
+    tab.decide(desk, "mark", characters[0], "？")
+    before = exported(desk, "a.txt").split("\n\n")
+    outcome = desk.learning.learn()
+    after = exported(desk, "a.txt").split("\n\n")
+    assert (outcome["gained"], desk.choices.chosen()["model"]) == (True, "learnt.npz")
     assert (after[:-1], after[0][1]) == (before[:-1], "？")
     assert after[-1] != before[-1]

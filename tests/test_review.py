@@ -1,18 +1,28 @@
 """The proofreading page, driven in a real browser."""
 
-import hashlib
 import json
 import re
 
 import numpy as np
 import pytest
-import test_documents
+from browsing import (
+    HOSTILE,
+    character,
+    choose,
+    cursor,
+    download,
+    is_on_screen,
+    load,
+    press,
+    wait_for,
+)
 from conftest import unmarked
+from deciding import signs_nest
 
 import crfseg
 
 BARE, MARKED = "孝敬天啟動必以禮", "孝敬天啟，動必以禮。"
-HOSTILE = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'><!--"
+TWO = f"{BARE}\n\n君子務本本立而道生"
 SOURCES = {
     "plain.txt": f"\ufeff𠮷𠀀\U000e0100 {HOSTILE}\r\n\r\n{BARE}\r\n天地,玄黃。\r\n",
     "kanripo.txt": "#+TITLE: 𠮷\n<pb:KR_001-1a>¶\n𠮷&KR0146;¶\n¶\n孝敬(三人行必/有我師焉)天啟¶\n動必以禮¶\n",
@@ -20,63 +30,18 @@ SOURCES = {
 }
 
 
-@pytest.fixture
-def open_page(browser, tmp_path):
-    context, errors = browser.new_context(locale="en-GB"), []
-
-    def open_page(name, source, **options):
-        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
-        crfseg.review_page(tmp_path / name, tmp_path / f"{name}.html", "fast", **options)
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / f"{name}.html").as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert errors == []
-
-
-def download(page, button):
-    return download_bytes(page, button).decode()
-
-
-def download_bytes(page, button):
-    with page.expect_download() as started:
-        page.locator(button).dispatch_event("click")
-    return started.value.path().read_bytes()
-
-
-def cursor(page):
-    return int(page.locator(".cursor").get_attribute("data-gap"))
-
-
-def character(page, text):
-    return page.locator("[data-gap]", has_text=text).first
-
-
-def load(page, text):
-    page.set_input_files(
-        "#file", {"name": "a.json", "mimeType": "application/json", "buffer": text.encode()}
-    )
-
-
 @pytest.mark.parametrize("name", SOURCES)
 def test_correct_undo_reload_export(open_page, name):
     source = SOURCES[name]
     page, machine = open_page(name, source), crfseg.punctuate(source, "fast")
     assert "啟，" in machine
-    assert download(page, "#export") == machine
-
-    character(page, "啟").click()
-    page.keyboard.press(" ")
-    character(page, "孝").click()
-    page.keyboard.press("?")
-    character(page, "以").click()
-    page.keyboard.press("z")
-    page.keyboard.type("abc")
+    assert download(page) == machine
+    press(page, " ", at="啟")
+    press(page, "?", at="孝")
+    press(page, "4", at="以")
     page.reload()
-    assert download(page, "#export") == machine.replace("啟，", "啟").replace("孝", "孝？")
+    press(page, "z", "a")
+    assert download(page) == machine.replace("啟，", "啟").replace("孝", "孝？")
     assert page.evaluate("window.ran") is None
 
 
@@ -84,12 +49,17 @@ def test_an_editors_mark_can_be_changed_and_authors_are_told_apart(open_page):
     page = open_page("tei.xml", SOURCES["tei.xml"])
     assert character(page, "地").locator("i").get_attribute("class") == "editor"
     assert character(page, "啟").locator("i").get_attribute("class").startswith("machine")
-    character(page, "地").click(modifiers=["Shift"])
-    page.keyboard.press("4")
+    press(page, "4", at="地")
     assert character(page, "地").locator("i").get_attribute("class") == "corrected"
-    character(page, "黃").click()
-    page.keyboard.press("Delete")
-    assert "<p>天地；玄黃</p>" in download(page, "#export")
+    press(page, "Delete", at="黃")
+    assert "<p>天地；玄黃</p>" in download(page)
+
+
+def test_a_links_target_takes_no_mark(open_page):
+    page = open_page("a.wiki", "[[孝敬]]天啟動必以禮")
+    press(page, "1", at="孝")
+    assert "markup" in page.inner_text("#message")
+    assert download(page).startswith("[[孝敬]]")
 
 
 def test_the_slider_and_the_doubts(open_page, sample):
@@ -105,110 +75,179 @@ def test_the_slider_and_the_doubts(open_page, sample):
     assert seen == doubtful[[0, 1, 2, 1, 0, -1]].tolist()
     page.click("#confirm")
     assert f"doubts left: {left - 1}" in page.inner_text("#status")
-    page.keyboard.press("z")
+    press(page, "n", "n", "b")
+    assert cursor(page) == doubtful[-1]
+    press(page, "z")
     page.click("#more summary")
     page.locator("#threshold").fill("900")
-    strict = download(page, "#export")
+    strict = download(page)
     assert unmarked(strict) == source
     assert len(strict) - len(source) == pytest.approx((result.probabilities >= 0.9).sum(), abs=2)
 
 
-def test_corrections_are_saved_and_loaded(open_page):
+def test_corrections_are_saved_with_author_and_time_and_loaded(open_page):
     page = open_page("a.txt", BARE)
-    character(page, "敬").click()
-    saved, corrected = download(page, "#save"), download(page, "#export")
-    assert json.loads(saved)["version"] == 2
-    assert [correction["offset"] for correction in json.loads(saved)["corrections"]] == [1]
-    page.keyboard.press("Control+z")
-    assert download(page, "#export") == MARKED
+    page.click("#more summary")
+    page.fill("#author", "甲")
+    press(page, "1", at="敬")
+    saved, corrected = download(page, "#save"), download(page)
+    [made] = json.loads(saved)["decisions"]
+    assert (made["author"], made["first"], made["value"]) == ("甲", 1, "，")
+    assert abs(made["time"] - page.evaluate("Date.now()")) < 600_000
+    other = open_page("b.txt", f"{BARE}\n")
     for text, cause in {
         "not JSON": "not a crfseg",
-        saved.replace('"version":2', '"version":3'): "newer",
-        saved.replace('"source":"', '"source":"0'): "another text",
+        "{}": "not a crfseg",
+        "[1]": "not a crfseg",
+        saved.replace('"first":1', '"first":"1"'): "damaged",
+        saved.replace('"version":3', '"version":4'): "newer",
+        saved.replace(made["draft"], "0" * 16): "another text",
     }.items():
-        load(page, text)
-        page.locator("#message", has_text=cause).wait_for()
-    load(page, saved)
-    page.locator("#text .corrected").wait_for()
-    assert download(page, "#export") == corrected != MARKED
+        load(other, text, cause)
+    assert download(other).strip() == MARKED
+    load(other, f"\ufeff{saved}".encode("utf-16-le"))
+    assert download(other).strip() == corrected != MARKED
+    press(other, "z")
+    assert download(other).strip() == MARKED
+    assert "Loaded: 1." in load(other, saved)
+
+
+def test_a_merge_lists_each_conflict_with_both_readings_and_never_crosses_signs(open_page):
+    source = "閻立本畫唐十八學士圖傳於世\n\n" + BARE
+    mine, theirs = (
+        open_page(name, source + end, threshold=1) for name, end in (("a.txt", ""), ("b.txt", "\n"))
+    )
+    for page, first, mark in ((mine, "唐", "1"), (theirs, "畫", "2")):
+        choose(page, first, "士")
+        press(page, "t")
+        press(page, mark, at="敬")
+    press(theirs, "4", at="必")
+    assert "Conflicts: 2" in load(mine, download(theirs, "#save"))
+    assert "畫《唐十八學士》" in download(mine)
+    assert "孝敬，天啟動必；" in download(mine)
+    readings = mine.locator("#conflicts .keep, #conflicts .take").all_inner_texts()
+    for reading, expected in zip(readings, ("畫《唐", "《畫唐", "敬，", "敬。"), strict=True):
+        assert expected in reading
+    mine.locator("#conflicts .take").first.click()
+    mine.locator("#conflicts .keep").first.click()
+    assert ("本《畫唐十八學士》" in download(mine), signs_nest(download(mine))) == (True, True)
+    assert mine.locator("#notice").is_hidden()
+    # Their newer file takes back one of their own, and brings back nothing that was settled here.
+    press(theirs, "z")
+    assert "Loaded: 0. Withdrawn: 1. Conflicts: 0" in load(mine, download(theirs, "#save"))
+    assert "孝敬，天啟動必以" in download(mine)
 
 
 def test_two_tabs_do_not_overwrite_each_other(open_page):
     first, second = open_page("a.txt", BARE), open_page("a.txt", BARE)
-    character(first, "孝").click()
+    press(first, "1", at="孝")
     second.locator("#text .corrected").wait_for()
-    character(second, "必").click()
+    press(second, "1", at="必")
     first.locator("#text .corrected").nth(1).wait_for()
-    first.keyboard.press("z")
-    first.keyboard.press("y")
+    press(first, "z", "y")
     first.reload()
     assert first.locator("#text .corrected").count() == 2
 
 
-def test_vertical_and_chinese(open_page):
+def test_it_reopens_in_place_in_columns_and_in_chinese(open_page):
     page = open_page("a.txt", BARE)
     page.click("#direction")
     page.click("#language")
-    page.keyboard.press("ArrowDown")
+    press(page, "ArrowDown")
     page.reload()
     first, second = (character(page, c).bounding_box() for c in "孝敬")
     assert (first["x"], first["y"] < second["y"]) == (second["x"], True)
     assert (page.inner_text("#undo"), page.inner_text(".cursor")) == ("復原", "敬")
 
 
-def test_corrections_of_version_1_load_and_drop_no_newer_one(open_page):
-    source = "孝敬天啓（啟）動必以禮"
-    page = open_page("a.txt", source)
-    character(page, "孝").click()
-    page.keyboard.press("4")
-    old = {"format": "crfseg-corrections", "version": 1, "threshold": 0.5, "seen": [1]}
-    old["source"] = hashlib.sha256(source.encode()).hexdigest()
-    old["corrections"] = [{"offset": 0, "mark": "？"}, {"offset": 5, "mark": "！"}]
-    load(page, json.dumps(old))
-    page.locator("#message", has_text="kept: 1").wait_for()
-    assert download(page, "#export") == "孝；敬天啓（啟）！動必以禮。"
-
-
-def test_clicks(open_page):
+def test_a_click_only_moves_the_cursor(open_page):
     page = open_page("a.txt", BARE)
     character(page, "啟").locator("i").click()
     character(page, "敬").dblclick()
-    assert (download(page, "#export"), page.locator("#text .corrected").count()) == (MARKED, 0)
-    character(page, "必").click(position={"x": 2, "y": 10})
-    assert download(page, "#export") == "孝敬天啟，動，必以禮。"
+    assert (download(page), cursor(page), page.is_disabled("#undo")) == (MARKED, 1, True)
+    page.click("#mark-3")
+    character(page, "敬").locator("i").click()
+    press(page, " ", " ", at="必")
+    assert download(page) == "孝敬、天啟，動必以禮。"
 
 
-def test_keys_through_an_input_method(open_page):
+def test_checked_text_changes_only_on_purpose_and_unchecking_restores_it(open_page):
+    page = open_page("a.txt", TWO)
+    press(page, "4", "c", at="敬")
+    assert page.inner_text(".cursor") == "君"
+    press(page, " ", "7", "h", at="啟")
+    assert "Press E" in page.inner_text("#message")
+    page.click("#more summary")
+    page.locator("#threshold").fill("5")
+    assert download(page).startswith("孝敬；天啟，動必以禮。")
+    press(page, "z", at="孝")
+    press(page, "e", "7", at="必")
+    assert download(page).startswith("孝敬；天啟，動必！以禮。")
+    press(page, "c")
+    standing = [d["kind"] for d in json.loads(download(page, "#save"))["decisions"] if d["stands"]]
+    assert standing == ["mark", "mark"]
+    assert character(page, "啟").locator("i").get_attribute("class").startswith("machine")
+    press(page, "u")
+    assert page.inner_text(".cursor") == "君"
+    press(page, "Shift+C", "u")
+    assert (page.locator("p.checked").count(), page.inner_text("#message")) == (
+        2,
+        "Every paragraph is checked.",
+    )
+
+
+def test_an_input_method(open_page):
     page = open_page("a.txt", BARE)
-    for key, code in (("Process", "Digit4"), ("ArrowRight", "ArrowRight"), ("。", "Period")):
-        page.locator("#text").dispatch_event("keydown", {"key": key, "code": code})
-    assert download(page, "#export").startswith("孝；敬。")
+    browser = page.context.new_cdp_session(page)
+
+    def key_down(key, code):
+        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": 229}
+        browser.send("Input.dispatchKeyEvent", event)
+
+    for key, code in (
+        ("Process", "Digit4"),
+        ("ArrowRight", "ArrowRight"),
+        ("。", "Period"),
+        ("ArrowRight", "ArrowRight"),
+        ("ˇ", "Digit3"),
+    ):
+        key_down(key, code)
+    corrected = download(page)
+    assert corrected.startswith("孝；敬。天、")
+    press(page, "f")
+    page.evaluate("addEventListener('compositionend', ({ data }) => (window.composed = data))")
+    for typed, code in (("b", "KeyB"), ("bi", "KeyI"), ("bi1", "Digit1")):
+        key_down("Process", code)
+        browser.send(
+            "Input.imeSetComposition",
+            {"text": typed, "selectionStart": len(typed), "selectionEnd": len(typed)},
+        )
+    key_down("Enter", "Enter")
+    browser.send("Input.insertText", {"text": "必以"})
+    key_down("Enter", "Enter")  # Safari sends it after the composition has ended
+    assert (page.evaluate("composed"), page.locator("#side").is_hidden()) == ("必以", True)
+    press(page, "Enter")
+    assert (page.inner_text(".cursor"), download(page)) == ("以", corrected)
 
 
-def test_signs_are_added_moved_and_removed_and_always_nest(open_page):
+def test_signs_are_added_dragged_either_way_and_removed_and_always_nest(open_page):
     page = open_page("a.txt", BARE)
-    for key in ("Shift+ArrowRight", "t", "Shift+ArrowRight", "q"):
-        page.keyboard.press(key)
+    press(page, "Shift+ArrowRight", "t", "Shift+ArrowRight", "q")
     assert "cross" in page.inner_text("#message")
-    character(page, "孝").click(modifiers=["Shift"])
-    for key in ["Shift+ArrowRight"] * 4 + ["q", "ArrowRight", "ArrowRight", "ArrowRight", "]"]:
-        page.keyboard.press(key)
-    assert download(page, "#export") == page.inner_text("#text") == "「《孝敬》天啟，動必以禮。」"
-    page.keyboard.press("x")
-    assert download(page, "#export") == "《孝敬》天啟，動必以禮。"
-
-
-@pytest.mark.parametrize("name", ["a.docx", "a.wiki"])
-def test_the_page_exports_what_the_command_writes(open_page, sample, name):
-    paragraphs = [
-        *sample.passages.strings()[:9],
-        "太宗問魏徵曰何謂為明君暗君徵對曰按漢書云君之所以明者兼聽也",
-    ]
-    source = test_documents.DRESSES[name](paragraphs, 3)
-    ours = download_bytes(open_page(name, source, marks="full"), "#export")
-    theirs = test_documents.segment(source, name, marks="full").to_bytes()
-    read = test_documents.unzipped if name == "a.docx" else bytes.decode
-    assert read(ours) == read(theirs)
+    choose(page, "動", "孝")
+    press(page, "q", "ArrowRight", "ArrowRight", "ArrowRight", "]")
+    assert download(page) == page.inner_text("#text") == "「《孝敬》天啟，動必以禮。」"
+    for sign, to, expected in (
+        ("》", "啟", "「《孝敬天啟》，動必以禮。」"),
+        ("《", "天", "「孝敬《天啟》，動必以禮。」"),
+        ("《", "敬", "「孝《敬天啟》，動必以禮。」"),
+        ("」", "天", "「孝《敬天啟》，動必以禮。」"),
+        ("」", "必", "「孝《敬天啟》，動必」以禮。"),
+    ):
+        page.locator(".sign", has_text=sign).drag_to(character(page, to).locator("> span"))
+        assert page.inner_text("#text") == expected
+    press(page, "x")
+    assert download(page) == "孝《敬天啟》，動必以禮。"
 
 
 def test_headings_pages_and_search(open_page):
@@ -217,42 +256,108 @@ def test_headings_pages_and_search(open_page):
     assert page.inner_text("p.heading") == "某集卷一"
     assert "禮□" in unmarked(page.inner_text("#text"))
     assert "務本其一，本立" in page.inner_text("#text")
-    page.keyboard.press("h")
-    assert "卷一。¶" in download(page, "#export")
-    for query, found in (("启，动", "動"), ("003-20b", "君")):
-        page.fill("#search", query)
-        page.keyboard.press("Enter")
+    press(page, "h")
+    assert "卷一。¶" in download(page)
+    for field, query, found in (
+        ("#search", "启，动", "動"),
+        ("#search", "003-20b", "君"),
+        ("#page", "003-20a", "某"),
+    ):
+        page.fill(field, query)
+        press(page, "Enter")
         assert page.inner_text(".cursor").startswith(found)
-    assert "003-20b" in page.inner_text("#status")
+    assert "003-20a" in page.inner_text("#status")
+
+
+def test_a_phrase_is_found_across_a_loss_or_a_note(open_page):
+    page = open_page("a.txt", "孝敬天啟（阙）動必以禮君子務本【本者基也基立而後可大成】本立而道生")
+    assert page.locator("#text small").count() > 0
+    for query in (
+        "天啟動必",
+        "天啟（阙）動必",
+        "天啟□動必",
+        "務本本立",
+        "務本本者基",
+        "大成本立",
+        "本【本者基也基立而後可大成】本立",
+    ):
+        page.fill("#search", query)
+        press(page, "Enter")
+        assert (page.inner_text("#found"), unmarked(page.inner_text(".cursor"))) == (
+            "Places: 1",
+            query[-1],
+        )
+
+
+def test_a_search_result_is_on_the_screen_in_columns(open_page, sample):
+    paragraphs = sample.passages.strings()[:12]
+    page = open_page("a.txt", "\n\n".join(paragraphs))
+    page.click("#direction")
+    for paragraph in paragraphs[::2]:
+        page.fill("#search", paragraph[-12:-4])
+        press(page, "Enter")
+        assert is_on_screen(page, ".cursor", "#text")
+        press(page, "Escape")
+
+
+def test_like_places_spare_corrections_and_know_a_paragraphs_end(open_page):
+    page = open_page("a.txt", "\n\n".join([f"{BARE}也"] * 4 + [f"{BARE}也君子務本也"]))
+    press(page, "3", "l", at="敬")
+    wait_for(page, "#found", "4")
+    press(page, "7", at="敬", number=1)  # after the list was made
+    page.click("#tick-none")
+    assert page.is_disabled("#accept")
+    page.click("#tick-all")
+    page.click("#accept")
+    wait_for(page, "#message", "corrected: 3")
+    assert re.findall("敬(.)", download(page)) == list("、！、、、")
+    press(page, "6", "l", at="也")
+    wait_for(page, "#found", "Places: 3")
+
+
+def test_lines_without_chinese_are_shown(open_page):
+    page = open_page(
+        "a.txt", f"Preface\n\n{BARE}\n\n* * *\n\n{BARE}\n\nThe end", lines="paragraphs"
+    )
+    shown = [unmarked(text) for text in page.locator("#text p").all_inner_texts()]
+    assert shown == ["Preface", BARE, "* * *", BARE, "The end"]
 
 
 def test_moving_about_a_long_text(open_page, sample):
     page = open_page("a.txt", "\n".join(sample.passages.strings()))
     page.locator("#text").evaluate("text => text.scrollTo(0, 900)")
-    page.keyboard.press(" ")
+    press(page, " ")
     assert page.locator("#text .corrected").count() == 0
-    page.keyboard.press("PageDown")
+    press(page, "PageDown")
     assert page.input_value("#page") == "1"
     assert 200 < cursor(page) < 1000
     page.click("#next")
     first = cursor(page)
-    page.keyboard.press("ArrowUp")
+    press(page, "ArrowUp")
     assert cursor(page) == first - 1
 
 
 def test_a_page_keeps_its_own_threshold_and_its_own_column(open_page):
     table = f"a,b\n{BARE},{BARE}\n"
     page = open_page("a.csv", table, column="a")
-    character(page, "孝").click()
-    page.locator("#threshold").evaluate(
-        "e => { e.value = 100; e.dispatchEvent(new Event('input')) }"
-    )
+    press(page, "1", at="孝")
+    page.click("#more summary")
+    page.locator("#threshold").fill("100")
     assert open_page("a.csv", table, column="b").locator("#text .corrected").count() == 0
+    assert open_page("a.csv", table, column="a").input_value("#threshold") == "100"
     stricter = open_page("a.csv", table, column="a", threshold=0.9)
-    assert (stricter.input_value("#threshold"), stricter.locator("#text .corrected").count()) == (
-        "900",
-        1,
-    )
+    assert stricter.input_value("#threshold") == "900"
+    assert stricter.locator("#text .corrected").count() == 1
+
+
+def test_the_page_of_errors_fits_a_phone(tabs, sample, tmp_path):
+    crfseg.report_errors(sample, tmp_path / "errors.html", "fast")
+    page = tabs.new_page()
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "errors.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator(".context").first.scroll_into_view_if_needed()
+    assert is_on_screen(page, ".context")
 
 
 def test_the_commands(run, tmp_path):

@@ -4,11 +4,10 @@ import json
 from dataclasses import replace
 
 import pytest
+from browsing import choose, download, press
+from deciding import Tab, desk_with
 from documents import segment, unzipped
 
-import crfseg
-from crfseg.desk.shelf import Shelf
-from crfseg.desk.work import Desk
 from crfseg.publishing.chapters import to_chapter
 from crfseg.publishing.table import to_csv
 from crfseg.publishing.web import to_html
@@ -101,23 +100,37 @@ def test_a_new_kind_nests_as_its_row_says(ship, found, kept):
 
 
 def test_a_new_kind_is_corrected_at_the_desk(ship, tmp_path):
-    (tmp_path / "a.xml").write_text(SOURCE, encoding="utf-8")
-    desk = Desk(Shelf(tmp_path))
-    desk.choose("fast", "typed", "")
-    desk.edit("a.xml", desk.open("a.xml")["version"], [["m:3", 0], ["v:3:4", 1]])
-    assert '<u class="ship">飛雲</u>' in desk.export("a.xml", "html", False)[1].decode()
+    desk = desk_with(tmp_path, {"a.xml": SOURCE})
+    Tab(desk, "a.xml").decide(desk, "ship", "飛雲", True)
+    assert '<u class="ship">飛雲</u>' in desk.book.export("a.xml", "html")[1].decode()
 
 
-def test_a_new_kind_has_a_button_a_key_and_a_look_on_the_page(ship, browser, tmp_path):
-    (tmp_path / "a.xml").write_text(SOURCE, encoding="utf-8")
-    crfseg.review_page(tmp_path / "a.xml", tmp_path / "a.html", "fast", threshold=1)
-    page = browser.new_page(locale="en-GB")
-    page.goto((tmp_path / "a.html").as_uri())
-    assert page.locator("[data-kind=v]").inner_text() == "船名"
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Shift+ArrowRight", "v"):
-        page.keyboard.press(key)
-    assert page.locator(".underlined").all_inner_texts() == ["飛", "雲"]
-    with page.expect_download() as saved:
-        page.locator("#save").dispatch_event("click")
-    [span] = json.loads(saved.value.path().read_bytes())["spans"]
-    assert (span["kind"], SOURCE[span["first"]], SOURCE[span["last"]]) == ("ship", "飛", "雲")
+def test_a_new_kind_is_added_retyped_dragged_hidden_and_removed_on_the_page(
+    ship, open_page, monkeypatch
+):
+    """The second one's letter is the key of something else."""
+    monkeypatch.setitem(KINDS, len(KINDS), replace(KINDS[ship], name="horse", letter="p"))
+    page = open_page("a.xml", SOURCE, threshold=1)
+
+    def saved():
+        own = (each for each in json.loads(download(page, "#save"))["decisions"] if each["stands"])
+        return [(each["kind"], each["first"], each["last"]) for each in own if each["value"]]
+
+    choose(page, "飛", "雲")
+    page.click("[data-kind=ship]")
+    assert (page.locator(".underlined").all_inner_texts(), saved()) == (
+        ["飛", "雲"],
+        [("ship", 3, 4)],
+    )
+    press(page, "Shift+P")
+    box = page.locator(".handle").last.bounding_box()
+    page.mouse.move(box["x"], box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.locator("[data-gap='6']").hover()
+    page.mouse.up()
+    assert saved() == [("horse", 3, 6)]
+    page.locator("#underlines").dispatch_event("click")
+    assert page.locator(".underlined").count() == 0
+    page.locator("#underlines").dispatch_event("click")
+    press(page, "x")
+    assert (page.locator(".underlined").count(), saved()) == (0, [])

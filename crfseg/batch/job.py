@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import CrfsegError, InputError
 from ..options import Options
@@ -13,6 +13,11 @@ from ..sources import Source
 from ..text.segmentation import Segmentation
 from ..version import VERSION
 
+if TYPE_CHECKING:
+    from ..corrections.given import Offered
+
+type Corrections = Offered | None
+type File = tuple[str, bytes, Corrections]  # with its name and content
 _LEFT_ALONE = (
     "{:.0%} of it is punctuated already, and was left alone: --existing fill adds marks there"
 )
@@ -46,21 +51,29 @@ class Job:
         settings = (VERSION, self.segmenter.digest(), options, self.editions, self.writing)
         return hashlib.sha256(repr(settings).encode()).hexdigest()
 
-    def convert(self, files: Sequence[tuple[str, bytes]]) -> list[Converted | CrfsegError]:
-        """Punctuate (name, content) pairs in one batch. A bad file yields its error."""
-        sources = [Source(data, name) for name, data in files]
+    def convert(self, files: Sequence[File]) -> list[Converted | CrfsegError]:
+        """Punctuate them in one batch. A bad file yields its error."""
+        sources = [Source(data, name) for name, data, _ in files]
         results = self.segmenter.segment_sources(
             sources, self.options, self.editions, progress=self.progress
         )
-        return [r if isinstance(r, CrfsegError) else self._convert(r) for r in results]
+        return [
+            result if isinstance(result, CrfsegError) else self._convert(result, offered)
+            for result, (_, _, offered) in zip(results, files, strict=True)
+        ]
 
-    def _convert(self, result: Segmentation) -> Converted | CrfsegError:
+    def _convert(self, result: Segmentation, offered: Corrections) -> Converted | CrfsegError:
         remark, size = "", max(len(result.marks), 1)
         if self.editions:
             remark = f"{result.matched:.1%} of it was matched in the edition"
         elif self.options.existing == "keep" and 2 * result.left_alone > size:
             remark = _LEFT_ALONE.format(result.left_alone / size)
         try:
+            if offered:
+                result, left = offered.corrected(
+                    self.segmenter, result, self.options, self.editions
+                )
+                remark = "; ".join(filter(None, (remark, left)))
             if self.writing.format_for(*result.file.naming()) == "jsonl":
                 self._require_source_kept()
             return Converted(self.writing.written(result), remark)

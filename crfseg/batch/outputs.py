@@ -1,7 +1,7 @@
 """The outputs of one run: what is done already, what may be overwritten, and what went wrong."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ..formats.opening.folders import Found, read_bytes
 from ..plumbing.files import describe, replacing
 from ..publishing.writing import Writing
 from .book import natural_order
-from .job import Converted
+from .job import Converted, Corrections
 from .journal import Journal, checksum
 from .plan import Inputs
 
@@ -36,6 +36,7 @@ class Item(NamedTuple):
     target: Path
     data: bytes
     origin: str  # the digest of the source and the settings
+    corrections: Corrections = None
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Outputs:
     inputs: Inputs
     force: bool
     for_book: bool = False
+    corrections_of: Callable[[Path], Corrections] = lambda _: None
     journal: Journal = field(default_factory=Journal)
     summary: Summary = field(default_factory=Summary)
 
@@ -124,13 +126,14 @@ class Outputs:
     def _pending(self, found: Found, target: Path) -> Item | None:
         """Read a source, unless its result is up to date or it fails."""
         try:
-            data = read_bytes(found.path)
-            origin = checksum(os.fsencode(f"{self.settings}{checksum(data)}{found.name}"))
+            data, corrections = read_bytes(found.path), self.corrections_of(found.path)
+            settings = self.settings + (corrections.digest() if corrections else "")
+            origin = checksum(os.fsencode(f"{settings}{checksum(data)}{found.name}"))
             is_done = not self.for_book and target.is_file() and target not in self.inputs
             if is_done and self.journal.origin_of(target, target.read_bytes()) == origin:
                 self.summary.unchanged += 1
                 return None
-            return Item(found.path, found.name, target, data, origin)
+            return Item(found.path, found.name, target, data, origin, corrections)
         except (InputError, OSError) as error:
             self.summary.failed[found.path] = describe(error)
             return None

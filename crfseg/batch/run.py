@@ -1,7 +1,7 @@
 """Punctuating files, folders and streams."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,11 +11,11 @@ from ..errors import CrfsegError, InputError
 from ..formats.opening.folders import read_stream
 from ..marking import index_editions
 from ..options import Options
-from ..plumbing.files import PathLike, require_output
+from ..plumbing.files import PathLike, Paths, as_paths, require_output
 from ..plumbing.progress import progress_bar
 from ..plumbing.workers import run_tasks
 from ..publishing.writing import SUFFIXES, Writing
-from .job import Converted, Job
+from .job import Converted, Corrections, Job
 from .outputs import Item, Outputs, Summary
 from .plan import Inputs, plan, plan_book
 
@@ -29,6 +29,7 @@ def punctuate_files(
     output: PathLike,
     model: ModelLike = None,
     *,
+    corrections: Paths = None,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -37,23 +38,25 @@ def punctuate_files(
 ) -> Summary:
     """Punctuate files and folders into `output`. A bad file is reported and stops no other.
 
-    The other keywords are those of `Writing` and `Options`. A result that is up to date is left
-    alone, so a killed run can simply be repeated. A file that we did not write, or that was edited
-    since, is overwritten only with `force`; an input, never.
+    `corrections` names corrections files or desks' folders. The other keywords are those of
+    `Writing` and `Options`. A result that is up to date is left alone, so a killed run can simply
+    be repeated. A file that we did not write, or that was edited since, is overwritten only with
+    `force`; an input, never.
     """
-    sources = [Path(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    sources, saved = as_paths(paths), as_paths(corrections)
     is_one_file, target = len(sources) == 1 and not sources[0].is_dir(), Path(output)
     into_folder = os.fspath(output).endswith(("/", os.sep)) or target.is_dir()
     is_named = options.get("book") or (is_one_file and not into_folder)
     job = _job(model, target.suffix if is_named else "", progress and is_one_file, options)
-    inputs = Inputs([*sources, *_edition_paths(job.options)], target)
+    inputs = Inputs([*sources, *_other_inputs(job.options, saved)], target)
     if job.writing.book:
         require_output(target, sources)
         planned = partial(plan_book, sources, target)
     else:
         suffix = SUFFIXES[job.writing.format or "text"]
         planned = partial(plan, sources, target, into_folder=into_folder, suffix=suffix)
-    outputs, shown = Outputs(job.digest(), inputs, force, job.writing.book), 0
+    corrections_of = _corrections(saved, for_one=is_one_file)
+    outputs, shown = Outputs(job.digest(), inputs, force, job.writing.book, corrections_of), 0
     parts: list[tuple[Item, Converted | CrfsegError]] = []
     with progress_bar(
         "punctuating",
@@ -67,7 +70,11 @@ def punctuate_files(
             work, groups, jobs=jobs, scheduler=scheduler, head_start=0.5
         ):
             if job.writing.book:
-                parts += zip((item._replace(data=b"") for item in items), results, strict=True)
+                parts += zip(
+                    (item._replace(data=b"", corrections=None) for item in items),
+                    results,
+                    strict=True,
+                )
             else:
                 outputs.store(items, results)
             advance(outputs.summary.count() + len(parts) - shown)
@@ -82,6 +89,7 @@ def punctuate_stream(
     output: PathLike | None = None,
     model: ModelLike = None,
     *,
+    corrections: Paths = None,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -93,12 +101,14 @@ def punctuate_stream(
         raise InputError("--book needs a folder or files, and a file to write with -o")
     target, name = Path(output or ""), str(getattr(file, "name", "input"))
     job = _job(model, target.suffix, progress, options)
-    inputs = Inputs(_edition_paths(job.options), target)
+    saved = as_paths(corrections)
+    inputs = Inputs(_other_inputs(job.options, saved), target)
+    offered = _corrections(saved, for_one=True)(Path(name))
     if output:
         require_output(output, [f"/dev/fd/{file.fileno()}"])
     try:
         cited = "" if name == "<stdin>" else Path(name).name
-        items = [Item(Path(name), cited, target, read_stream(file), "stream")]
+        items = [Item(Path(name), cited, target, read_stream(file), "stream", offered)]
         [(_, [result])] = run_tasks(partial(_convert, job), [items], jobs=jobs, scheduler=scheduler)
         if isinstance(result, CrfsegError):
             raise result
@@ -120,10 +130,18 @@ def _job(model: ModelLike, suffix: str, progress: bool, options: dict[str, Any])
     return Job(segmenter, chosen, index_editions(chosen), settings, progress)
 
 
-def _edition_paths(options: Options) -> list[Path]:
-    named = options.editions()
+def _corrections(saved: list[Path], *, for_one: bool) -> Callable[[Path], Corrections]:
+    if not saved:
+        return lambda _: None
+    from ..corrections.given import Given
+
+    return Given(saved, for_one=for_one).offered
+
+
+def _other_inputs(options: Options, saved: list[Path]) -> list[Path]:
+    named = [*options.editions(), *filter(Path.is_file, saved)]
     return [Path(p) for p in named if isinstance(p, str | os.PathLike) and os.path.exists(p)]  # noqa: PTH110
 
 
 def _convert(job: Job, items: list[Item]) -> list[Converted | CrfsegError]:
-    return job.convert([(item.name, item.data) for item in items])
+    return job.convert([(item.name, item.data, item.corrections) for item in items])

@@ -9,6 +9,14 @@ from ..options import OUTPUT_FORMATS
 from .output import emit, note
 from .shared import PATH, jobs_options, marking_options, model_options, reading_options
 
+corrections_option = click.option(
+    "--corrections",
+    type=PATH,
+    multiple=True,
+    metavar="FILE_OR_DESK_FOLDER",
+    help="Apply the corrections that were saved from a page, or made at a desk.",
+)
+
 
 @click.command()
 @click.argument("paths", nargs=-1, type=PATH)
@@ -17,6 +25,7 @@ from .shared import PATH, jobs_options, marking_options, model_options, reading_
 )
 @model_options
 @marking_options
+@corrections_option
 @click.option(
     "--format",
     type=click.Choice(OUTPUT_FORMATS),

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from .output import note
+from .punctuate import corrections_option
 from .shared import PATH, marking_options, model_options, reading_options
 
 
@@ -14,6 +15,7 @@ from .shared import PATH, marking_options, model_options, reading_options
 )
 @model_options
 @marking_options
+@corrections_option
 @reading_options
 def review(file: Path, output: Path, **arguments: Any) -> None:
     """Make a page on which to proofread the marks."""

@@ -1,136 +1,138 @@
-"""The corrections of each file, on disk. They follow the text when its source is mended."""
+"""The record of each file at the desk: reading it for a page, and adding steps to it."""
 
 import hashlib
 import os
-import re
+import secrets
 import threading
-from difflib import SequenceMatcher
-from pathlib import Path
+from itertools import count
 from typing import Any
 
-import numpy as np
-
-from ..editions.alignment import align
-from ..editions.seeds import SeedIndex
+from ..corrections.drafts import Draft
+from ..corrections.earlier import id_prefix
+from ..corrections.ledger import Bundle, Step
+from ..corrections.merging import merged_changes
+from ..corrections.record import Record, checked_mask
+from ..corrections.saved import Saved
+from ..corrections.sheet import Sheet
 from ..errors import InputError
-from ..plumbing.arrays import Array, to_codes, to_string
-from ..review.sheet import SCALE, THRESHOLD, Entries, covered
-from ..text.characters import MARKS
-from ..text.kinds import KINDS
+from ..review.page_data import record_data
 from .shelf import Shelf
 
-FORMAT, VERSION = "crfseg-desk", 1
-_LONGEST_EXACT_DIFFERENCE = 2000
+MOST_UNDONE = 1000
 
 
 class Notebook:
-    """A file's page has its entries, and the characters that their gap numbers count."""
-
     def __init__(self, shelf: Shelf) -> None:
-        self._shelf, self._lock = shelf, threading.Lock()
+        self._shelf, self._ledger, self._lock = shelf, shelf.ledger, threading.RLock()
+        self._shares: dict[str, tuple[str, float]] = {}
 
-    def entries(self, name: str, codes: Array) -> tuple[Entries, int]:
-        """Return the entries for these characters, and how many were lost in following them."""
+    def homes(self) -> dict[str, list[Bundle]]:
         with self._lock:
-            page = self._read(name)
-            if page is None or page["characters"] == to_string(codes):
-                return (page["entries"] if page else {}), 0
-            entries = followed(page["entries"], to_codes(page["characters"]), codes)
-            lost = len(page["entries"]) - len(entries)
-            if lost > 0:
-                self._shelf.write(
-                    self._path(name, f".{version_of(to_codes(page['characters']))}"), page
-                )
-            self._write(name, codes, entries)
-            return entries, max(lost, 0)
+            return self._shelf.homes(self._shelf.contents())
 
-    def edit(self, name: str, codes: Array, edit: Any) -> None:
-        """Only what is named changes, so two tabs do not undo each other's work."""
-        if not isinstance(edit, list) or not all(_is_valid(change, len(codes)) for change in edit):
-            raise InputError("that is no correction of this text")
-        self.entries(name, codes)
+    def records(self) -> dict[str, Record]:
+        """Return those of the files that have any."""
         with self._lock:
-            entries = (self._read(name) or {}).get("entries", {}) | dict(edit)
-            self._write(
-                name, codes, {key: value for key, value in entries.items() if value is not None}
-            )
+            return {name: self._ledger.record(own) for name, own in self.homes().items() if name}
 
-    def checked_share(self, name: str) -> float | None:
-        """Return None for a file that has not been worked on, or whose page cannot be read."""
-        try:
-            page = self._read(name)
-        except InputError:
-            return None
-        return page and float(
-            covered(page["entries"], "c", np.zeros(len(page["characters"]))).mean()
-        )
+    def record(self, name: str) -> Record:
+        with self._lock:
+            return self._ledger.record(self.homes().get(name, []))
 
-    def _read(self, name: str) -> Any:
-        page = self._shelf.read_json(self._path(name))
-        if page and page.get("version", 0) > VERSION:
-            raise InputError(f"the corrections of {name} are from a newer crfseg: upgrade it")
-        return page
+    def view(self, name: str, draft: Draft, known: str) -> dict[str, Any] | None:
+        """Return a file's record for a page, unless `known` is the token of the one that it has."""
+        with self._lock:
+            bundles = self.homes().get(name, [])
+            if (token := _token(bundles, draft)) == known:
+                return None
+            numbers = sorted({number for bundle in bundles for number in bundle.steps})
+            own = self.bundle_for(name, draft.digest, bundles)
+            return record_data(self._ledger.record(bundles), draft) | {
+                "token": token,
+                "steps": [self._ledger.steps[number] for number in numbers[-MOST_UNDONE:]],
+                "bundle": own,
+                "bundles": [own, *(bundle.id for bundle in bundles)],
+                "isKept": self._ledger.draft(draft.digest) is not None,
+            }
 
-    def _write(self, name: str, codes: Array, entries: Entries) -> None:
-        page = {"format": FORMAT, "version": VERSION, "file": name, "entries": entries}
-        self._shelf.write(self._path(name), page | {"characters": to_string(codes)})
+    def save(self, step: Step, drafts: list[Draft], name: str = "", known: str = "") -> str:
+        """Nothing that a page decided is refused because its file has changed or gone.
 
-    def _path(self, name: str, suffix: str = "") -> Path:
-        return self._shelf.own(
-            "corrections", f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:20]}{suffix}.json"
-        )
+        Return the new token of the file `name`, if the page that had `known` is up to date now.
+        """
+        with self._lock:
+            contents = self._shelf.contents()
+            before = self._shelf.homes(contents)
+            decisions = self._ledger.checked(step)
+            wanted, touched = {d.draft for d in decisions}, {d.bundle for d in decisions}
+            at_hand = {d.digest: d for d in [*(each.draft for each in contents.values()), *drafts]}
+            named = {
+                k: v for k, v in step.get("bundles", {}).items() if k not in self._ledger.bundles
+            }
+            files = {own["name"] for own in named.values()}
+            files |= {file for file, own in before.items() if any(b.id in touched for b in own)}
+            # Once a file is corrected under its new name, what has come to it or left it stays so.
+            for file, own in before.items():
+                if file:
+                    named |= _renamed([b for b in own if file in files or b.name in files], file)
+            needed = [at_hand[digest] for digest in wanted & at_hand.keys()]
+            self._ledger.append(step | {"bundles": named}, needed)
+            if name not in contents or _token(before.get(name, []), contents[name].draft) != known:
+                return ""
+            return _token(self._shelf.homes(contents).get(name, []), contents[name].draft)
 
-
-def version_of(codes: Array) -> str:
-    return hashlib.sha256(codes.tobytes()).hexdigest()[:16]
-
-
-def followed(entries: Entries, old: Array, new: Array) -> Entries:
-    """Return the entries by the gap numbers of the new characters."""
-    places, moved = _places(old, new), {}
-    for key, value in entries.items():
-        letter, *numbers = key.split(":")
-        gaps = list(map(int, numbers))
-        if letter == "m":
-            # The mark of a character that is gone goes to the one before it, if that is next to it.
-            gaps = [
-                places[gaps[0]]
-                if places[gaps[0]] >= 0 or not value
-                else places[max(gaps[0] - 1, 0)]
+    def merge(self, name: str, sheet: Sheet, data: bytes, author: str) -> dict[str, int]:
+        """Take a corrections file in one step. Return how many it added, and how many withdrew."""
+        saved = Saved.read(data)
+        if (theirs := saved.record_for(sheet.result, author)) is None:
+            raise InputError("those corrections are for another text, or other reading options")
+        with self._lock:
+            bundles = self.homes().get(name, [])
+            ours, named = self._ledger.record(bundles), {}
+            replacing = id_prefix(author) if author and not saved.record else ""
+            changes = [dict(vars(each)) for each in merged_changes(ours, theirs, replacing)]
+            for each in changes:
+                if not each["bundle"]:
+                    each["bundle"] = self.bundle_for(name, each["draft"], bundles)
+                    named[each["bundle"]] = {"name": name, "draft": each["draft"]}
+            before = [
+                vars(own) if own else each | {"stands": False, "changed": 0}
+                for each in changes
+                for own in [ours.decisions.get(each["id"])]
             ]
-        elif gaps:
-            kept = places[gaps[0] : gaps[1] + 1]
-            kept = kept[kept >= 0]
-            gaps = [kept[0], kept[-1]] if len(kept) and kept[0] <= kept[-1] else [-1]
-        if min(gaps, default=0) >= 0:
-            moved[":".join([letter, *map(str, gaps)])] = value
-    return moved
+            if changes:
+                step = {"id": secrets.token_hex(8), "decisions": changes, "before": before}
+                self.save(step | {"bundles": named}, list(theirs.drafts.values()))
+        states = [(new["stands"], old["stands"]) for new, old in zip(changes, before, strict=True)]
+        return {"added": states.count((True, False)), "withdrawn": states.count((False, True))}
+
+    def rename(self, bundles: list[Bundle], name: str) -> None:
+        with self._lock:
+            if named := _renamed(bundles, name):
+                self._ledger.append(
+                    {"id": secrets.token_hex(8), "decisions": [], "bundles": named}, []
+                )
+
+    def bundle_for(self, name: str, digest: str, bundles: list[Bundle]) -> str:
+        """Return the id for decisions on this draft of a file. Two tabs get the same."""
+        if own := [bundle.id for bundle in bundles if bundle.draft == digest]:
+            return own[0]
+        stem = hashlib.sha256(os.fsencode(f"{digest}{name}")).hexdigest()[:12]
+        return next(key for n in count() if (key := f"{stem}-{n}") not in self._ledger.bundles)
+
+    def checked_share(self, name: str, bundles: list[Bundle], draft: Draft) -> float:
+        with self._lock:
+            token = _token(bundles, draft)
+            if self._shares.get(name, ("",))[0] != token:
+                pieces = self._ledger.record(bundles).placed(draft)[0]
+                self._shares[name] = token, float(checked_mask(pieces, draft.size).mean())
+            return self._shares[name][1]
 
 
-def _places(old: Array, new: Array) -> Array:
-    size, places = min(len(old), len(new)), np.full(len(old), -1)
-    head = int(np.append(old[:size] != new[:size], True).argmax())
-    tail = int(np.append(old[::-1][: size - head] != new[::-1][: size - head], True).argmax())
-    places[:head], places[len(old) - tail :] = np.arange(head), np.arange(len(new) - tail, len(new))
-    if max(len(old), len(new)) - head - tail > _LONGEST_EXACT_DIFFERENCE:
-        aligned = align(old, np.array([0, len(old)]), new, SeedIndex(new))[0]
-        return np.where(places < 0, aligned, places)
-    ours, theirs = (to_string(codes[head : len(codes) - tail]) for codes in (old, new))
-    for _, a, a_end, b, b_end in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        if (shared := min(a_end - a, b_end - b)) and (
-            a_end - a == b_end - b <= 8 or shared <= 3 or old[head + a] == new[head + b]
-        ):
-            places[head + a_end - shared : head + a_end] = head + np.arange(b_end - shared, b_end)
-    return places
+def _token(bundles: list[Bundle], draft: Draft) -> str:
+    states = sorted((bundle.id, len(bundle.steps)) for bundle in bundles)
+    return hashlib.sha256(repr((draft.digest, states)).encode()).hexdigest()[:16]
 
 
-def _is_valid(change: Any, size: int) -> bool:
-    if not (isinstance(change, list) and len(change) == 2 and isinstance(key := change[0], str)):
-        return False
-    most = SCALE if key == THRESHOLD else len(MARKS) if key.startswith("m:") else 1
-    if not (change[1] is None or (type(change[1]) is int and 0 <= change[1] <= most)):
-        return False
-    letters = "".join(kind.letter for kind in KINDS.values())
-    is_known = re.fullmatch(rf"m:\d{{1,9}}|[hc{letters}]:\d{{1,9}}:\d{{1,9}}", key)
-    gaps = list(map(int, key.split(":")[1:])) if is_known else None
-    return key == THRESHOLD or (gaps is not None and gaps == sorted(gaps) and gaps[-1] < size)
+def _renamed(bundles: list[Bundle], name: str) -> dict[str, dict[str, str]]:
+    return {each.id: {"name": name, "draft": each.draft} for each in bundles if each.name != name}

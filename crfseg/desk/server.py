@@ -3,8 +3,9 @@
 import hmac
 import inspect
 import json
-import secrets
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from ..plumbing.progress import watching
 from ..review.pages import asset, bundled_script, whole_page
 from .work import Desk
 
+type Actions = dict[str, Callable[..., Any]]
 HOST = "127.0.0.1"
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -27,9 +29,13 @@ _HEADERS = {
 }
 
 
-def open_server(desk: Desk, port: int) -> tuple[Any, str]:
-    """Return a server that listens already, and the address of its page. Port 0 is any free one."""
-    key, hosts = secrets.token_urlsafe(24), set[str]()
+def address_of(port: int, key: str) -> str:
+    return f"http://{HOST}:{port}/{key}/"
+
+
+def open_server(desk: Desk, key: str, port: int) -> Any:
+    """Return a server that listens already. Port 0 is any free one."""
+    hosts = set[str]()
     try:
         server: Any = create_server(
             make_app(desk, key, hosts),
@@ -41,21 +47,41 @@ def open_server(desk: Desk, port: int) -> tuple[Any, str]:
     except OSError as error:
         raise CrfsegError(f"cannot listen on port {port}: {describe(error)}") from error
     hosts |= {f"{name}:{server.effective_port}" for name in (HOST, "localhost")}
-    return server, f"http://{HOST}:{server.effective_port}/{key}/"
+    return server
+
+
+def actions_of(desk: Desk) -> tuple[Actions, Actions]:
+    """Return what a page can ask for: what may run side by side, and what rewrites a file.
+
+    The arguments come as JSON. An action that takes `data` gets the body, and the rest from the
+    query.
+    """
+    side_by_side: Actions = {
+        "shelf": desk.listing,
+        "look": desk.look,
+        "save": desk.save,
+        "merge": desk.merge,
+        "columns": desk.columns,
+        "index": desk.finding.index,
+        "open-gaps": desk.finding.open_gaps,
+        "export": desk.book.export,
+        "learn": desk.learning.learn,
+    }
+    return side_by_side, {
+        "choose": desk.choices.choose,
+        "choose-for-file": desk.choices.choose_for_file,
+        "bookmark": desk.bookmark.keep,
+        "add": desk.add,
+        "replace": desk.replace,
+        "rename": desk.rename,
+        "remove": desk.shelf.remove,
+    }
 
 
 def make_app(desk: Desk, key: str, hosts: set[str]) -> Flask:
     app, progress = Flask(__name__, static_folder=None), dict[str, int]()
-    actions: dict[str, Callable[..., Any]] = {
-        "shelf": desk.listing,
-        "choose": desk.choose,
-        "open": desk.open,
-        "edit": desk.edit,
-        "find": desk.find,
-        "learn": desk.learn,
-        "export": desk.export,
-        "progress": lambda: progress.copy(),
-    }
+    (side_by_side, rewriting), one_at_a_time = actions_of(desk), threading.Lock()
+    actions: Actions = side_by_side | rewriting | {"progress": lambda: progress.copy()}
 
     @app.before_request
     def guard() -> None:
@@ -70,25 +96,32 @@ def make_app(desk: Desk, key: str, hosts: set[str]) -> Flask:
     @app.get(f"/{key}/")
     def page() -> str:
         body = asset("proofreading.html") + bundled_script("desk")
-        return whole_page(desk.shelf.folder.name, body, connect="'self'")
-
-    @app.post(f"/{key}/add")
-    def add() -> dict[str, str]:
-        return {"name": desk.add(request.args.get("name", ""), request.get_data())}
+        return whole_page(desk.shelf.path.name, body, connect="'self'")
 
     @app.post(f"/{key}/<name>")
     def act(name: str) -> Response:
-        action, arguments = actions.get(name) or abort(404), request.get_json(force=True)
+        action = actions.get(name) or abort(404)
+        signature = inspect.signature(action)
+        if "data" in signature.parameters:
+            arguments = request.args.to_dict() | {"data": request.get_data()}
+        else:
+            arguments = request.get_json(force=True)
         try:
-            inspect.signature(action).bind(**arguments)
+            signature.bind(**arguments)
         except TypeError:
             raise InputError("that request is malformed") from None
-        with watching(progress):
+        # A page asks all the time what has changed, which must not wipe out another's progress.
+        is_quiet = name in ("save", "progress") or (name == "look" and arguments.get("sheet"))
+        with (
+            one_at_a_time if name in rewriting else nullcontext(),
+            watching({} if is_quiet else progress),
+        ):
             result = action(**arguments)
         if name == "export":
             headers = {"X-File-Name": quote(result[0], errors="replace")}
             return Response(result[1], headers=headers, mimetype="application/octet-stream")
-        return Response(json.dumps(result, separators=(",", ":")), mimetype="application/json")
+        text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+        return Response(text.encode("utf-8", "backslashreplace"), mimetype="application/json")
 
     @app.errorhandler(CrfsegError)
     @app.errorhandler(OSError)

@@ -1,4 +1,4 @@
-"""The desk's folder. Nothing outside it is read or written, and no source is ever changed."""
+"""The desk's files, and those that were added to them. No source is ever changed."""
 
 import json
 import re
@@ -7,72 +7,82 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..batch.book import natural_order
+from ..corrections.folder import ADDED, ADDED_PREFIX, DeskFolder
 from ..errors import InputError
-from ..formats.opening.folders import walk
 from ..plumbing.files import replacing
 
-OWN_FOLDER, _ADDED = ".crfseg-desk", "added"
-LEARNT = "learnt.npz"
+LEARNT, _REMOVED = "learnt.npz", "removed"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
-class Shelf:
-    def __init__(self, folder: Path) -> None:
-        if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder")
-        self.folder = folder.resolve()
+class Shelf(DeskFolder):
+    """Nothing outside the folder is read or written."""
 
     def texts(self) -> dict[str, Path]:
-        """Return them in natural order, then those that were added, whose names begin with +."""
-        added = {f"+/{name}": path for name, path in self._below(self.own(_ADDED)).items()}
-        found = self._below(self.folder) | added
-        return {name: path for name, path in found.items() if path.suffix != ".npz"}
+        """Return them in natural order, with those that were added last."""
+
+        def order(name: str) -> Any:
+            return name.startswith(ADDED_PREFIX), natural_order(Path(name))
+
+        found = super().texts()
+        return {name: found[name] for name in sorted(found, key=order)}
 
     def models(self) -> dict[str, Path]:
-        found = self._below(self.folder) | {LEARNT: self.own(LEARNT)}
+        found = self.files() | {LEARNT: self.own(LEARNT)}
         return {
             name: path for name, path in found.items() if path.suffix == ".npz" and path.is_file()
         }
 
     def path_of(self, name: object) -> Path:
         """A name is looked up among the files, and never made into a path."""
-        if not isinstance(name, str) or (path := self.texts().get(name)) is None:
+        if not isinstance(name, str) or (path := super().texts().get(name)) is None:
             raise InputError(f"the folder has no file {name}")
         return path
 
     def add(self, name: str, data: bytes) -> str:
         """Keep a pasted or dropped text beside the corrections, and return its name."""
-        given = PurePath(_UNSAFE.sub("_", name).lstrip(". ~")[-60:] or "text.txt")
-        for number in count(1):
-            path = self.own(_ADDED, f"{given.stem}{f' {number}' * (number > 1)}{given.suffix}")
-            if not path.exists() or path.read_bytes() == data:
-                break
+        path = self._free_path(ADDED, name, data)
         self.write(path, data)
-        return f"+/{path.name}"
+        return ADDED_PREFIX + path.name
 
-    def own(self, *parts: str) -> Path:
-        path = self.folder.joinpath(OWN_FOLDER, *parts)
-        if path.resolve() != path:
-            raise InputError(f"{OWN_FOLDER} must not be or hold a link")
-        return path
+    def rename(self, name: str, wanted: str) -> str:
+        """It keeps its suffix, which may be all that tells its format."""
+        path = self._added(name)
+        safe = _safe(wanted.removeprefix(ADDED_PREFIX).removesuffix(path.suffix) + path.suffix)
+        if (target := self.own(ADDED, safe.name)).exists() and not target.samefile(path):
+            raise InputError(f"there is a file {ADDED_PREFIX}{safe} already")
+        return ADDED_PREFIX + path.rename(target).name
 
-    def read_json(self, path: Path) -> Any:
-        """Return None if there is no such file. A damaged one is never overwritten in silence."""
-        try:
-            return json.loads(path.read_bytes()) if path.exists() else None
-        except ValueError:
-            raise InputError(
-                f"{path.relative_to(self.folder)} is damaged: mend or remove it"
-            ) from None
+    def replace(self, name: str, data: bytes) -> None:
+        self.write(self._kept_copy(name), data)
+
+    def remove(self, name: str) -> None:
+        self._kept_copy(name).unlink()
 
     def write(self, path: Path, content: Any) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.write(content if isinstance(content, bytes) else json.dumps(content).encode())
 
-    def _below(self, folder: Path) -> dict[str, Path]:
-        found = (each for each in walk(folder) if not (each.skipped or each.failed))
-        inside = [each for each in found if each.path.resolve().is_relative_to(self.folder)]
-        return {
-            each.name: each.path for each in sorted(inside, key=lambda f: natural_order(f.path))
-        }
+    def _kept_copy(self, name: str) -> Path:
+        """A pasted text may exist nowhere else."""
+        path = self._added(name)
+        data = path.read_bytes()
+        self.write(self._free_path(_REMOVED, path.name, data), data)
+        return path
+
+    def _added(self, name: str) -> Path:
+        if not (path := self.path_of(name)).is_relative_to(self.own(ADDED)):
+            raise InputError(f"{name} is a source of your own, which the desk never changes")
+        return path
+
+    def _free_path(self, folder: str, name: str, data: bytes) -> Path:
+        given = _safe(name)
+        names = (f"{given.stem}{f' {n}' * (n > 1)}{given.suffix}" for n in count(1))
+        paths = (self.own(folder, name) for name in names)
+        return next(path for path in paths if not path.exists() or path.read_bytes() == data)
+
+
+def _safe(name: str) -> PurePath:
+    """A name that began with a dot would be hidden from the shelf."""
+    return PurePath(_UNSAFE.sub("_", name)[-60:].lstrip(". ~") or "text.txt")

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     import sqlite3
 
 type PathLike = str | os.PathLike[str]
+type Paths = PathLike | Iterable[PathLike] | None
+
+
+def as_paths(named: Paths) -> list[Path]:
+    return list(map(Path, [named] if isinstance(named, str | os.PathLike) else named or ()))
 
 
 @contextmanager

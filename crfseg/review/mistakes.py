@@ -77,7 +77,8 @@ def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """The cells are HTML."""
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
-    return "<table>{}</table>".format("\n".join(f"<tr>{line}</tr>" for line in lines))
+    table = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<div class="table"><table>{table}</table></div>'
 
 
 def _confusions(gold: Array, marks: Array) -> str:
@@ -157,5 +158,5 @@ def _curve(precision: Array, recall: Array, score: Score) -> str:
         x, y = place(recall[at], precision[at])
         parts += [dot(x, y, 3, "#1857a8"), label(x - 14, y + 16, THRESHOLDS[at])]
     parts.append(dot(*place(score.recall, score.precision), 5, "#b3231b"))
-    frame = '<svg width="480" height="355" text-anchor="middle" font-size="12" role="img">'
+    frame = '<svg viewBox="0 0 480 355" text-anchor="middle" font-size="12" role="img">'
     return f"{frame}{''.join(parts)}</svg><p>The large dot is the threshold. 大點為所用閾值。</p>"

@@ -5,9 +5,13 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import InputError
+from ..plumbing.arrays import to_string
 from ..plumbing.files import PathLike, replacing, require_output
 from ..text.kinds import KINDS
+from ..text.lexicon import fold
 
 _GENERATOR = '<meta name="generator" content="crfseg">'
 # Whatever a text holds, the page can load nothing and send nothing.
@@ -32,8 +36,8 @@ def require_replaceable(path: PathLike, inputs: list[PathLike]) -> None:
 def bundled_script(entry: str) -> str:
     """Return a module and all that it imports as one script, since a page is one file.
 
-    The modules then share a scope, so their top-level names must differ. The table of the kinds
-    of span goes before it.
+    The modules then share a scope, so their top-level names must differ. The tables of the kinds
+    of span and of the forms of characters go before it.
     """
     modules: dict[str, str] = {}
 
@@ -45,9 +49,16 @@ def bundled_script(entry: str) -> str:
         modules[name] = re.sub("(?m)^export ", "", _IMPORT.sub("", source))
 
     add(entry)
-    kinds = {k.letter: vars(k) | {"signs": k.signs and k.signs.forms} for k in KINDS.values()}
+    kinds = {k.name: vars(k) | {"signs": k.signs and k.signs.forms} for k in KINDS.values()}
     script = f'<script>\n"use strict";\n{"".join(modules.values())}</script>\n'
-    return json_element("kinds", kinds) + script
+    return json_element("kinds", kinds) + json_element("forms", _forms()) + script
+
+
+def _forms() -> list[str]:
+    """Return each variant character, and then what each is folded to, for searching."""
+    codes = np.arange(0x2000, 0x32000)
+    forms = codes[fold(codes) != codes]
+    return [to_string(forms), to_string(fold(forms))]
 
 
 def json_element(name: str, value: object) -> str:

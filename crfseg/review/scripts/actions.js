@@ -1,77 +1,89 @@
 // What a proofreader can do at the cursor. Each returns a key of the wording if it could not.
 
-import { parseKey } from "./edition.js";
-import { canAdd, innermostSpan, newSpans } from "./spans.js";
+import { unchecking } from "./checking.js";
+import { KINDS, MARKS } from "./kinds.js";
+import { keyOf } from "./nest.js";
+import { isKindShown } from "./screen.js";
 
-export const setMark = (mark) => (edition, view) => edition.change([[`m:${view.cursor}`, mark]]);
+export const markEntry = (gap, mark) => ({ kind: "mark", first: gap, last: gap, value: mark === null ? null : MARKS[mark] });
+export const spanEntry = ([kind, first, last], value) => ({ kind, first, last, value });
+
+export const setMark = (mark) => (edition, { cursor }) => {
+  if (edition.sheet.fixed.has(cursor)) return "inMarkup";
+  edition.decide([markEntry(cursor, mark), ...(mark ? brokenBy(edition, cursor) : [])]);
+};
+
 export const confirmMark = (edition, view) => setMark(edition.mark(view.cursor))(edition, view);
 
 // Going back to what the machine had leaves no correction behind.
-export function toggleMark(edition, { cursor }) {
-  const mark = edition.mark(cursor) ? 0 : edition.machineMark(cursor) || edition.data.proposed[cursor];
-  edition.change([[`m:${cursor}`, mark === edition.machineMark(cursor) ? null : mark]]);
+export function toggleMark(edition, view) {
+  const [{ standing }, gap] = [edition, view.cursor];
+  const mark = edition.mark(gap) ? 0 : standing.machineMark(gap) || edition.data.proposed[gap];
+  return setMark(mark === standing.machineMark(gap) && !standing.isChecked(gap) ? null : mark)(edition, view);
 }
 
-export const goToDoubt = (direction) => (edition, view) => {
-  const gap = edition.nextDoubt(view.cursor, direction);
-  return gap === null ? "noDoubts" : view.moveTo(gap);
-};
+// A kind that holds no marks cannot stay across a new one.
+function brokenBy(edition, gap) {
+  const spans = edition.standing.nest.overlapping(["", gap, gap]);
+  return spans.filter(([kind, , last]) => !KINDS[kind].holds_marks && gap < last).map((span) => spanEntry(span, false));
+}
 
+const goTo = (direction, isWanted, problem) => (edition, view) => {
+  const gap = edition.nextGap(view.cursor, direction, (each) => isWanted(edition, each));
+  return gap === null ? problem : view.moveTo(gap);
+};
+export const goToDoubt = (direction) => goTo(direction, (edition, gap) => edition.isDoubtful(gap), "noDoubts");
+export const goToSettled = goTo(-1, (edition, gap) => edition.author(gap) === "corrected" || (edition.isDecided(gap) && edition.wasDoubtful(gap)), "noneSettled");
+
+// The innermost new span that a gap lies in.
+export function spanAt(edition, gap) {
+  const spans = edition.standing.nest.overlapping(["", gap, gap]);
+  const own = spans.filter((span) => isKindShown(span[0]) && !edition.standing.nest.isOfSource(span));
+  return own.sort((one, other) => one[2] - one[1] - (other[2] - other[1]) || KINDS[other[0]].layer - KINDS[one[0]].layer)[0];
+}
+
+// With nothing chosen, a span at the cursor is retyped if it is of the same layer.
 export const addSpan = (kind) => (edition, view) => {
-  const ends = [view.anchor ?? view.cursor, view.cursor];
-  const span = [kind, Math.min(...ends), Math.max(...ends)];
-  if (!canAdd(edition, span)) return "doesNotNest";
-  edition.change([[span.join(":"), 1]]);
-  view.moveTo(span[2]);
+  const here = view.chosen ? null : spanAt(edition, view.cursor);
+  const isRetyped = here && here[0] !== kind && KINDS[here[0]].layer === KINDS[kind].layer;
+  const span = [kind, ...(isRetyped ? here.slice(1) : (view.chosen ?? [view.cursor, view.cursor]))];
+  return putSpan(edition, span) ?? view.moveTo(view.chosen?.[1] ?? view.cursor);
 };
 
 export function removeSpan(edition, view) {
-  const span = innermostSpan(edition, view.cursor);
-  if (!span || span[1] > view.cursor || span[2] < view.cursor) return "noSpan";
-  edition.change([[span.join(":"), 0]]);
+  const span = spanAt(edition, view.cursor);
+  return span ? edition.decide([spanEntry(span, false)]) : "noSpan";
 }
 
-// `end` is 1 for the opening sign of the nearest span, and 2 for the closing one.
-export const moveSpan = (end) => (edition, view) => {
-  const span = innermostSpan(edition, view.cursor);
-  if (!span) return "noSpan";
-  const moved = span.with(end, view.cursor);
-  if (!canAdd(edition, moved, span)) return "doesNotNest";
-  edition.change([[span.join(":"), 0], [moved.join(":"), 1]]);
+// `end` is 1 for the opening sign, and 2 for the closing one. One end may be dragged past the other.
+export const moveEnd = (span, end, gap) => (edition) => {
+  const other = span[3 - end];
+  return gap === span[end] ? undefined : putSpan(edition, [span[0], Math.min(gap, other), Math.max(gap, other)], span);
 };
 
+// Outside any span, an opening sign comes from the next one and a closing sign from the last.
+export const moveEndHere = (end) => (edition, { cursor }) => {
+  const [first, last] = edition.sheet.passage(cursor);
+  const gap = edition.nextGap(cursor, end === 1 ? 1 : -1, (each) => each < first || each > last || spanAt(edition, each));
+  const span = spanAt(edition, cursor) ?? (gap !== null && first <= gap && gap <= last && spanAt(edition, gap));
+  return span ? moveEnd(span, end, cursor)(edition) : "noSpan";
+};
+
+// It takes the place of those of its layer that it could never hold, nor lie in.
+function putSpan(edition, span, moved) {
+  const [{ nest }, kind] = [edition.standing, KINDS[span[0]]];
+  const clashing = nest.clashing(span).filter((other) => !moved || keyOf(other) !== keyOf(moved));
+  const givesWay = ([other]) => !moved && kind.levels === 1 && KINDS[other].layer === kind.layer;
+  if (!nest.suitsSource(span) || !clashing.every(givesWay)) return "doesNotNest";
+  const gone = [...clashing, ...(moved ? [moved] : [])].filter((other) => keyOf(other) !== keyOf(span));
+  const inner = kind.holds_marks ? [] : Array.from({ length: span[2] - span[1] }, (_, step) => span[1] + step);
+  const unmarked = inner.filter((gap) => edition.mark(gap)).map((gap) => markEntry(gap, 0));
+  edition.decide([...gone.map((other) => spanEntry(other, false)), ...unmarked, spanEntry(span, true)]);
+}
+
+// What was accepted with the line does not suit it any more.
 export function toggleHeading(edition, view) {
-  const [first, last] = paragraphAt(edition, view.cursor)[0];
-  edition.change([...clearing(edition, "h", first, last), [`h:${first}:${last}`, 1 - edition.isHeading[first]]]);
-}
-
-// A checked paragraph keeps its marks and signs as its own, whatever the model later says.
-export function toggleChecked(edition, view) {
-  const passages = paragraphAt(edition, view.cursor);
-  const wasChecked = edition.isChecked[view.cursor];
-  const edit = passages.flatMap(([first, last]) => clearing(edition, "c", first, last));
-  for (const [first, last] of wasChecked ? [] : passages) {
-    for (let gap = first; gap <= last; gap++) {
-      if (edition.mark(gap) !== edition.data.old[gap]) edit.push([`m:${gap}`, edition.mark(gap)]);
-    }
-    for (const span of newSpans(edition)) if (first <= span[1] && span[1] <= last) edit.push([span.join(":"), 1]);
-    edit.push([`c:${first}:${last}`, 1]);
-  }
-  edition.change(edit);
-  const end = Math.max(...passages.map(([, last]) => edition.places[last]));
-  if (!wasChecked) view.moveTo(edition.order[end + 1] ?? view.cursor);
-}
-
-// The paragraph that a gap is shown in, then its notes.
-function paragraphAt(edition, gap) {
-  const { order, places, data } = edition;
-  const number = data.paragraphs.findLastIndex((first) => places[first] <= places[gap]);
-  const shown = order.slice(places[data.paragraphs[number]] ?? 0, places[data.paragraphs[number + 1]]);
-  const firsts = new Set(data.starts);
-  return shown.filter((own) => firsts.has(own)).sort((one, other) => one - other).map((first) => edition.passage(first));
-}
-
-function clearing(edition, kind, first, last) {
-  const overlaps = ([letter, a, b]) => letter === kind && a <= last && first <= b;
-  return [...edition.entries.keys()].filter((key) => overlaps(parseKey(key))).map((key) => [key, null]);
+  const passages = edition.sheet.passagesOf(edition.sheet.paragraphOf(view.cursor));
+  const [[first, last], { entries, withdrawing }] = [passages[0], unchecking(edition, passages)];
+  edition.decide([{ kind: "heading", first, last, value: !edition.standing.isHeading[first] }, ...entries], { withdrawing });
 }

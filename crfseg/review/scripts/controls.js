@@ -1,164 +1,149 @@
-// Keys, clicks and buttons.
+// Keys, buttons and fields.
 
-import { addSpan, confirmMark, goToDoubt, moveSpan, removeSpan, setMark, toggleChecked, toggleHeading, toggleMark } from "./actions.js";
+import { addSpan, confirmMark, goToDoubt, goToSettled, moveEndHere, removeSpan, setMark, toggleHeading, toggleMark } from "./actions.js";
+import { checkPage, goToUnchecked, toggleChecked } from "./checking.js";
 import { toCorrections } from "./corrections.js";
-import { KINDS } from "./kinds.js";
-import { byId, download, flip, settings, showWording } from "./screen.js";
+import { KINDS, MARKS } from "./kinds.js";
+import { connectPointer } from "./pointer.js";
+import { byId, download, make, settings, showWording } from "./screen.js";
 
-const MARKS = "，。、；：？！";
 const SHIFTED = { Semicolon: ":", Slash: "?", Digit1: "!" };
 const UNSHIFTED = { Comma: ",", Period: ".", Backslash: "\\", Semicolon: ";", Space: " ", BracketLeft: "[", BracketRight: "]" };
+const AS_TYPED = { "。": ".", "、": "\\", "【": "[", "】": "]", "「": "[", "」": "]" };
+const IN_COMPOSITION = 229; // Safari ends a composition before the Enter that ends it
 
-// An input method hides the key that was pressed, or gives it full width.
-function keyOf(event) {
-  if (!["Process", "Unidentified"].includes(event.key)) return event.key === "。" || event.key === "、" ? event.key : event.key.normalize("NFKC").toLowerCase();
-  return (event.shiftKey && SHIFTED[event.code]) || UNSHIFTED[event.code] || event.code.replace(/^(Key|Digit|Numpad)/, "").toLowerCase();
+// An input method hides the key that was pressed, or gives it full width or in Zhuyin.
+function nameOf(event) {
+  const typed = AS_TYPED[event.key] ?? event.key.normalize("NFKC").toLowerCase();
+  const isHidden = ["process", "unidentified"].includes(typed) || /\P{ASCII}/u.test(typed);
+  const byCode = (event.shiftKey && SHIFTED[event.code]) || UNSHIFTED[event.code] || event.code.replace(/^(Key|Digit|Numpad)/, "").toLowerCase();
+  const key = isHidden ? byCode : typed;
+  return event.shiftKey && /^[a-z]$/.test(key) ? `shift+${key}` : key;
 }
 
 export function connectControls(reader) {
-  const editing = (action) => () => reader.edit(action);
+  const editing = (action, options) => () => reader.edit(action, options);
   const moving = (action) => (event) => reader.act((edition, view) => action(edition, view, event));
-  const flipping = (setting) => () => {
-    flip(setting);
-    reader.act((_, view) => view.moveTo(view.cursor));
+  const setting = (name, value) => () => {
+    settings[name] = value?.() ?? !settings[name];
+    showWording();
+    reader.act((_, view) => view.reveal());
+    reader.host.moved();
   };
   const arrow = (across, along) =>
     moving((_, view, { shiftKey }) => {
       const [line, character] = settings.vertical ? [-along, across] : [across, along];
       return line ? view.stepLine(line, shiftKey) : view.step(character, shiftKey);
     });
-  const buttons = {
-    "previous-doubt": moving(goToDoubt(-1)),
-    doubt: moving(goToDoubt(1)),
-    confirm: editing(confirmMark),
-    remove: editing(setMark(0)),
-    unpair: editing(removeSpan),
-    heading: editing(toggleHeading),
-    check: editing(toggleChecked),
-    alike: () => reader.edition && reader.places.listAlike(reader.view.cursor),
-    undo: () => reader.travel("past", "future"),
-    redo: () => reader.travel("future", "past"),
-    previous: moving((_, view) => view.turnTo(view.page - 1)),
-    next: moving((_, view) => view.turnTo(view.page + 1)),
-    export: () => reader.host.export(),
-    save: moving((edition) => download(`${edition.data.name}.corrections.json`, JSON.stringify(toCorrections(edition)))),
-    load: () => byId("file").click(),
-    direction: flipping("vertical"),
-    language: flipping("chinese"),
-  };
-  const keys = {
-    " ": editing(toggleMark),
-    enter: buttons.confirm,
-    backspace: buttons.remove,
-    delete: buttons.remove,
-    0: buttons.remove,
-    n: buttons.doubt,
-    p: buttons["previous-doubt"],
-    x: buttons.unpair,
-    "[": editing(moveSpan(1)),
-    "]": editing(moveSpan(2)),
-    h: buttons.heading,
-    c: buttons.check,
-    l: buttons.alike,
-    f: () => byId("search").select(),
-    z: buttons.undo,
-    y: buttons.redo,
-    pageup: moving((_, view) => view.stepScreen(-1)),
-    pagedown: moving((_, view) => view.stepScreen(1)),
-    arrowleft: arrow(0, -1),
-    arrowright: arrow(0, 1),
-    arrowup: arrow(-1, 0),
-    arrowdown: arrow(1, 0),
-  };
-  [...MARKS].forEach((mark, index) => {
-    const button = byId("palette").appendChild(document.createElement("button"));
-    button.textContent = mark;
-    button.title = index + 1;
-    keys[index + 1] = keys[mark] = keys[",.\\;:?!"[index]] = editing(setMark(index + 1));
-    connectButton(button, keys[mark]);
+  // Each is an action, its button if it has one, and its keys.
+  const commands = [
+    [moving(goToDoubt(-1)), "previous-doubt", "p"],
+    [moving(goToDoubt(1)), "doubt", "n"],
+    [moving(goToSettled), "settled", "b"],
+    [moving(goToUnchecked), "unchecked", "u"],
+    [editing(toggleMark), null, " "],
+    [editing(confirmMark), "confirm", "enter"],
+    [editing(setMark(0)), "remove", "delete", "backspace", "0"],
+    [editing(removeSpan), "unpair", "x"],
+    [editing(moveEndHere(1)), null, "["],
+    [editing(moveEndHere(2)), null, "]"],
+    [editing(toggleHeading), "heading", "h"],
+    [editing(toggleChecked, { evenIfChecked: true }), "check", "c"],
+    [moving(checkPage), "check-page", "shift+c"],
+    [() => reader.unlock(), "unlock", "e"],
+    [() => reader.edition && reader.places.takeAsModel(reader.view.cursor), "alike", "l"],
+    [() => byId("search").select(), null, "f"],
+    [() => reader.travel("undoes"), "undo", "z"],
+    [() => reader.travel("redoes"), "redo", "y", "shift+z"],
+    [() => [reader.showPanel(null), reader.act((_, view) => view.moveTo(view.cursor, { scroll: false }))], "close", "escape"],
+    [() => reader.showPanel("disputes"), "notice"],
+    [moving((_, view) => view.turnTo(view.page - 1)), "previous"],
+    [moving((_, view) => view.turnTo(view.page + 1)), "next"],
+    [moving((_, view) => view.stepScreen(-1)), null, "pageup"],
+    [moving((_, view) => view.stepScreen(1)), null, "pagedown"],
+    [arrow(0, -1), null, "arrowleft"],
+    [arrow(0, 1), null, "arrowright"],
+    [arrow(-1, 0), null, "arrowup"],
+    [arrow(1, 0), null, "arrowdown"],
+    [() => reader.host.export(), "export"],
+    [moving((edition) => download(`${edition.data.name.split("/").at(-1)}.corrections.json`, toCorrections(edition))), "save"],
+    [() => byId("file").click(), "load"],
+    [setting("vertical"), "direction"],
+    [setting("chinese"), "language"],
+    [setting("underlines"), "underlines"],
+  ];
+  MARKS.slice(1).forEach((mark, index) => {
+    byId("palette").append(make("button", { id: `mark-${index + 1}` }, mark));
+    commands.push([editing(setMark(index + 1)), `mark-${index + 1}`, `${index + 1}`, ",.\\;:?!"[index]]);
   });
-  for (const { letter, signs, chinese } of Object.values(KINDS)) {
-    const button = byId("kind-buttons").appendChild(document.createElement("button"));
-    const action = editing(addSpan(letter));
-    button.textContent = signs ? signs.map((forms) => forms[0]).join("") : chinese;
-    button.dataset.kind = letter;
-    connectButton(button, action);
-    // A kind whose letter is the key of something else has its button only.
-    if (!Object.hasOwn(keys, letter)) [keys[letter], button.dataset.key] = [action, letter.toUpperCase()];
+  for (const { name, letter } of Object.values(KINDS)) {
+    const key = commands.some(([, , ...keys]) => keys.includes(letter)) ? `shift+${letter}` : letter;
+    const button = byId("kind-tools").appendChild(make("button", { id: `kind-${name}` }));
+    Object.assign(button.dataset, { kind: name, key: titleOf(key) });
+    commands.push([editing(addSpan(name)), button.id, key]);
   }
-  for (const [id, action] of Object.entries(buttons)) connectButton(byId(id), action);
-  connectKeys(keys);
-  connectMouse(reader);
+  byId("underlines").parentElement.hidden = Object.values(KINDS).every(({ signs }) => signs);
+  byId("author").addEventListener("change", setting("author", () => byId("author").value.trim() || settings.author));
+  for (const [action, id, key] of commands) if (id) connectButton(byId(id), action, key);
+  connectKeys(new Map(commands.flatMap(([action, , ...keys]) => keys.map((key) => [key, action]))));
+  connectPointer(reader);
   connectFields(reader);
   showWording();
 }
 
 const backToText = () => byId("text").focus({ preventScroll: true });
+const titleOf = (key) => key.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 
-function connectButton(button, action) {
-  button.addEventListener("click", (event) => {
-    action(event);
-    // After a mouse click the keys go back to the text, or Space would press the button again.
-    if (event.detail) backToText();
-  });
+function connectButton(button, action, key) {
+  if (key) button.title = titleOf(key);
+  button.addEventListener("click", action);
 }
 
-function connectKeys(keys) {
+function connectKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    let key = keyOf(event);
-    if (key === "z" && event.shiftKey) key = "y";
-    const isBrowsers = event.altKey || ((event.ctrlKey || event.metaKey) && !["z", "y", "f"].includes(key));
+    const key = nameOf(event);
+    const isBrowsers = event.altKey || ((event.ctrlKey || event.metaKey) && !["z", "shift+z", "y", "f"].includes(key));
     const isPressed = event.target.matches("button, summary") && [" ", "enter"].includes(key);
-    if (isBrowsers || isPressed || event.target.matches("input, textarea, select") || !Object.hasOwn(keys, key)) return;
+    if (isBrowsers || isPressed || event.target.matches("input, textarea, select") || !actions.has(key)) return;
     event.preventDefault();
-    keys[key](event);
+    actions.get(key)(event);
+  });
+  // After a mouse click the keys go back to the text, or Space would press the button again.
+  document.addEventListener("click", ({ detail, target }) => {
+    if (detail && target.closest("button, [type=checkbox]")) backToText();
+    if (detail && (!target.closest("#more") || target.closest("button"))) byId("more").open = false;
   });
 }
 
-// A click adds a mark where there is none, and takes back one that it added. It deletes no other.
-function connectMouse(reader) {
-  let clicked = null;
-  byId("text").addEventListener("mouseup", (event) => {
-    const selection = getSelection();
-    const gapOf = (node) => Number(node?.parentElement?.closest("[data-gap]")?.dataset.gap ?? NaN);
-    if (!selection.isCollapsed) {
-      const range = selection.getRangeAt(0);
-      const startsAfter = range.startOffset > 0 && range.startOffset === range.startContainer.length;
-      const [first, last] = [gapOf(range.startContainer) + startsAfter, gapOf(range.endContainer) - (range.endOffset === 0)];
-      if (first <= last) reader.act((_, view) => [first, last].forEach((gap, choosing) => view.moveTo(gap, { choosing, scroll: false })));
-      return;
-    }
-    const gap = event.button ? null : reader.view?.gapAt(event);
-    if (gap === null || gap === undefined) return;
-    reader.act((edition, view) => {
-      view.moveTo(gap, { scroll: false });
-      const takesBack = clicked === gap && edition.past.at(-1)?.edit[0]?.[0] === `m:${gap}`;
-      clicked = !event.shiftKey && !edition.mark(gap) ? gap : null;
-      if (takesBack && !event.shiftKey) edition.travel(edition.past, []);
-      else if (clicked !== null) toggleMark(edition, view);
-    });
+// Enter and Escape belong to the input method while it composes.
+function connectField(id, submit) {
+  byId(id).addEventListener("keydown", (event) => {
+    if (event.isComposing || event.keyCode === IN_COMPOSITION || !["Enter", "Escape"].includes(event.key)) return;
+    const text = event.target.value.trim();
+    event.preventDefault();
+    backToText();
+    if (event.key === "Enter" && text) submit(text);
   });
-  // A quick second click would otherwise select a word.
-  byId("text").addEventListener("mousedown", (event) => (event.detail > 1 || event.shiftKey) && event.preventDefault());
-  // A mouse wheel turns only one way, and columns run the other.
-  byId("text").addEventListener("wheel", (event) => settings.vertical && byId("text").scrollBy(-event.deltaY, 0), { passive: true });
 }
 
 function connectFields(reader) {
-  byId("threshold").addEventListener("input", ({ target }) => reader.act((edition) => edition.apply([["threshold", Number(target.value)]])));
+  byId("threshold").addEventListener("input", ({ target }) => reader.act((edition) => edition.preview(Number(target.value))));
+  byId("threshold").addEventListener("change", ({ target }) => {
+    const to = Number(target.value);
+    reader.act((edition) => edition.decide([{ kind: "threshold", first: 0, last: 0, value: { from: edition.data.threshold, to } }]));
+  });
   byId("threshold").addEventListener("pointerup", backToText);
-  byId("page").addEventListener("change", ({ target }) => {
-    reader.act((_, view) => view.turnTo(target.value - 1));
-    backToText();
+  connectField("search", (query) => reader.edition && reader.places.search(query));
+  connectField("page", (text) => {
+    const [number, [labelled]] = [Number(text.normalize("NFKC")) - 1, reader.finder.pagesNamed(text)];
+    if (number in reader.view.pageStarts) reader.act((_, view) => view.turnTo(number));
+    else if (labelled) reader.goTo(labelled);
+    else reader.places.search(text);
   });
-  byId("search").addEventListener("keydown", ({ key, isComposing, target }) => {
-    if (key === "Enter" && !isComposing && reader.edition && target.value.trim()) reader.places.search(target.value.trim());
-    if ((key === "Enter" || key === "Escape") && !isComposing) backToText();
-  });
-  byId("search").addEventListener("keydown", (event) => event.stopPropagation());
+  byId("page").addEventListener("focus", ({ target }) => target.select());
+  byId("page").addEventListener("blur", () => reader.show());
   byId("file").addEventListener("change", async ({ target }) => {
-    const text = await target.files[0].text();
+    if (reader.edition && target.files.length) await reader.load(target.files[0]);
     target.value = "";
-    if (reader.edition) reader.load(text);
   });
 }

@@ -1,138 +1,153 @@
-// The desk: a folder's files, the choices, and what only a server can do.
+// The desk: a folder's files, and what only a server can do.
 
 import { connectControls } from "./controls.js";
+import { Finder } from "./finding.js";
+import { Link } from "./link.js";
 import { Reader } from "./reader.js";
-import { byId, download, recall, remember, say, showWording, word } from "./screen.js";
-import { Outbox, ask, askJson, withProgress } from "./server.js";
+import { byId, download, say, settings, showWording, warn, word } from "./screen.js";
+import { ask, askJson, withProgress } from "./server.js";
+import { Shelf } from "./shelf.js";
 
-const EXPORTS = ["text", "docx", "html", "csv", "book:docx", "book:html", "book:csv"];
-const CHOICES = ["model", "marks", "like"];
-const LAST_FILE = "crfseg:last-file";
-const progressOf = new Map(); // name -> the element that shows it
-const versions = new Map(); // name -> the state of its characters that gap numbers refer to
-let opened = null;
+const [LOOK_MS, BOOKMARK_MS, LOOKS_PER_LISTING] = [1000, 300, 5];
+let [cursors, bookmarkTimer, finders] = [{}, null, new Map()];
 
-const outbox = new Outbox((name, { checked }) => showChecked(name, checked));
 const reader = new Reader({
-  keep: (edit) => outbox.send({ name: opened, version: versions.get(opened), edit }),
-  editElsewhere: (steps) => steps.forEach(({ name, edit }) => outbox.send({ name, version: versions.get(name), edit })),
+  hasOthers: true,
   open: openFile,
   export: exportFile,
-  async find(query) {
-    const found = await withProgress("searching", () => askJson("find", { ...query, skip: opened }));
-    for (const { name, version } of found ?? []) versions.set(name, version);
-    return found ?? [];
+  keep(step) {
+    link.keep(step);
+    if (step.decisions.some(({ kind }) => kind === "checked")) link.inTurn(() => shelf.update()).catch(() => {});
+  },
+  moved() {
+    if (reader.edition) cursors[reader.edition.data.name] = link.cursor;
+    bookmarkTimer ??= setTimeout(keepBookmark, BOOKMARK_MS);
+  },
+  otherTexts: async () => (await withProgress("searching", updateFinders))?.filter(({ name }) => name !== link.file?.name) ?? [],
+  openGaps: async (files, ending) => (files.length && (await withProgress("searching", () => link.inTurn(() => askJson("open-gaps", { files, ending }))))) || [],
+  async merge(file, _saved, author) {
+    const counts = await link.inTurn(() => askJson("merge", file, { name: link.file.name, author }));
+    await refresh();
+    return counts;
   },
 });
+const link = new Link(reader);
+const shelf = new Shelf({ open: openFile, refresh: () => withProgress("punctuating", () => refresh(true)), saved: () => link.inTurn() });
 
-function showChecked(name, share) {
-  if (progressOf.has(name)) progressOf.get(name).textContent = share === null ? "" : `${Math.floor(100 * share)}%`;
+function keepBookmark() {
+  clearTimeout(bookmarkTimer);
+  bookmarkTimer = null;
+  const file = shelf.current ?? "";
+  ask("bookmark", { file, cursor: cursors[file] ?? null, settings }).catch(() => {}); // it holds no work
 }
 
-function fill(id, options, chosen) {
-  byId(id).replaceChildren(...options.map(([value, label]) => new Option(label, value, false, value === chosen)));
-  for (const option of byId(id).options) if (option.text.startsWith("@")) option.dataset.word = option.text.slice(1);
+async function updateFinders() {
+  const known = finders;
+  const files = await askJson("index", { known: Object.fromEntries([...known].map(([name, { stamp }]) => [name, stamp])) });
+  finders = new Map(files.map((file) => [file.name, file.lines ? Object.assign(new Finder(file), { stamp: file.stamp }) : known.get(file.name)]));
+  return [...finders.values()];
 }
 
-async function showShelf() {
-  const { files, models, choices } = await askJson("shelf");
-  byId("files").replaceChildren(
-    ...files.map(({ name, checked }) => {
-      const [item, button, share] = ["li", "button", "small"].map((tag) => document.createElement(tag));
-      button.append(name, share);
-      button.dataset.name = name;
-      button.addEventListener("click", () => openFile(name));
-      item.append(button);
-      progressOf.set(name, share);
-      showChecked(name, checked);
-      return item;
-    }),
-  );
-  fill("model", models.map((name) => [name, name]), choices.model);
-  fill("marks", ["typed", "breaks", "full"].map((name) => [name, `@${name}Marks`]), choices.marks);
-  fill("like", [["", "@none"], ...files.map(({ name }) => [name, ` ${name}`])], choices.like);
-  showWording();
-  return files.map(({ name }) => name);
-}
-
-async function openFile(name) {
+// Without a name, it opens the book's first file.
+async function openFile(wanted, isReopened = false) {
   await withProgress("punctuating", async () => {
-    await outbox.sent;
-    const { sheet, entries, version, lost } = await askJson("open", { name });
-    reader.places.close();
-    versions.set((opened = name), version);
-    remember(LAST_FILE, name);
-    for (const button of byId("files").querySelectorAll("button")) button.setAttribute("aria-current", button.dataset.name === name);
-    if (matchMedia("(max-width: 760px)").matches) byId("shelf").hidden = true;
-    reader.open(sheet, entries);
-    say(lost ? "lost" : null, lost);
+    if (!wanted) await shelf.update();
+    const name = wanted ?? shelf.listing.files.find((file) => !shelf.whyLeftOut(file))?.name ?? shelf.listing.files[0]?.name;
+    say(null);
+    for (const cause of ["adding", "file"]) warn(cause, null);
+    try {
+      if (name) await link.open(name, cursors[name]);
+      else closeFile("", word("emptyDesk"));
+    } catch (error) {
+      if (error.status !== 400 || error.isShown) throw error;
+      closeFile(name, error.message);
+    }
+    if (matchMedia("(max-width: 760px)").matches && reader.edition) byId("shelf").hidden = true;
+    await shelf.select(name ?? null);
+    if (wanted && !isReopened) keepBookmark();
   });
 }
 
-async function addTexts(files) {
-  let name;
-  await withProgress("punctuating", async () => {
-    for (const file of files) ({ name } = await askJson("add", file, { name: file.name }));
-    byId("paste").value = "";
-  });
-  await showShelf();
-  if (name) await openFile(name);
+function closeFile(name, text) {
+  link.file = null;
+  reader.close(text);
+  byId("name").textContent = name;
 }
 
-function addPasted(text) {
-  const opening = text.match(/\p{Script=Han}{1,8}/u)?.[0] ?? "text";
-  if (text.trim()) addTexts([new File([text], `${opening}.txt`)]);
+// A file that can no longer be read stays on the screen, and its corrections are still saved.
+async function refresh(isListed) {
+  try {
+    const isNew = await link.refresh();
+    for (const cause of ["file", "server"]) warn(cause, null);
+    if (isNew || isListed) await shelf.update();
+    const isReadable = shelf.listing.files.some(({ name, problem }) => name === shelf.current && !problem);
+    if (!link.file && isReadable && isListed) await openFile(shelf.current);
+  } catch (error) {
+    if (error.isShown) return warn("server", null);
+    if (error.status !== 400) return warn("server", "noAnswer", error.message);
+    warn("file", "fileFailed", error.message);
+    await followRenamed().catch(() => {});
+  }
+}
+
+async function followRenamed() {
+  const before = new Set(shelf.listing.files.map(({ name }) => name));
+  await shelf.update();
+  const renamed = shelf.listing.files.find(({ name, draft }) => !before.has(name) && draft === link.cursor?.draft);
+  if (!renamed) return;
+  cursors[renamed.name] = link.cursor;
+  await openFile(renamed.name);
+}
+
+async function keepLooking(count = 1) {
+  if (!document.hidden || link.waiting.length) await refresh(count % LOOKS_PER_LISTING === 0);
+  setTimeout(() => keepLooking(count + 1), LOOK_MS);
 }
 
 function exportFile() {
   const [format, book] = byId("export-as").value.split(":").reverse();
   return withProgress("exporting", async () => {
-    await outbox.sent;
-    const response = await ask("export", { name: book ? null : opened, format, vertical: byId("text").classList.contains("vertical") });
+    if (!book && !link.file) return say("openFirst");
+    await link.refresh().catch((error) => (book && !error.isShown ? closeFile(shelf.current, error.message) : Promise.reject(error)));
+    const shown = link.file && { name: link.file.name, token: link.file.sheet };
+    const response = await ask("export", { name: book ? null : shown.name, format, vertical: settings.vertical, shown });
+    await shelf.update();
+    const leftOut = shelf.listing.files.filter((file) => book && shelf.whyLeftOut(file));
+    say(leftOut.length ? "leftOut" : null, leftOut.map((file) => `${file.name}: ${shelf.whyLeftOut(file)}`).join("\n"));
     download(decodeURIComponent(response.headers.get("X-File-Name")), await response.blob());
   });
 }
 
-async function choose() {
-  await withProgress("punctuating", () => ask("choose", Object.fromEntries(CHOICES.map((id) => [id, byId(id).value]))));
-  await showShelf();
-  if (opened) await openFile(opened);
-}
-
 async function learn() {
-  const outcome = await withProgress("learning", async () => {
-    await outbox.sent;
-    return askJson("learn");
-  });
+  const outcome = await withProgress("learning", () => link.inTurn().then(() => askJson("learn")));
   if (!outcome) return;
-  await showShelf();
-  if (outcome.gained && opened) await openFile(opened);
+  await refresh(true);
   if (outcome.more) say("checkMore", outcome.more.toLocaleString());
   else say(outcome.gained ? "gained" : "noGain", outcome.before.toFixed(3), outcome.after.toFixed(3));
 }
 
+async function start() {
+  const bookmark = await shelf.update();
+  cursors = bookmark.cursors;
+  Object.assign(settings, bookmark.settings);
+  const { formats, files } = shelf.listing;
+  for (const value of ["text", ...formats, ...formats.map((format) => `book:${format}`)]) {
+    byId("export-as").appendChild(new Option("", value)).dataset.word = `as:${value}`;
+  }
+  showWording();
+  await openFile(files.some(({ name }) => name === bookmark.file) ? bookmark.file : null, true);
+  setTimeout(keepLooking, LOOK_MS);
+}
+
 connectControls(reader);
-byId("shelf").hidden = byId("shelve").hidden = byId("export-as").hidden = false;
-fill("export-as", EXPORTS.map((name) => [name, `@as:${name}`]));
-byId("shelve").addEventListener("click", () => (byId("shelf").hidden = !byId("shelf").hidden));
-byId("add").addEventListener("click", () => addPasted(byId("paste").value));
-byId("paste").addEventListener("input", ({ inputType, target }) => inputType === "insertFromPaste" && addPasted(target.value));
-byId("choose").addEventListener("click", () => byId("upload").click());
-byId("upload").addEventListener("change", async ({ target }) => {
-  await addTexts([...target.files]);
-  target.value = "";
-});
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  addTexts([...event.dataTransfer.files]);
+reader.show();
+byId("shelf").hidden = byId("shelve").hidden = byId("export-as").hidden = byId("here-only").parentElement.hidden = false;
+byId("shelve").addEventListener("click", () => {
+  byId("shelf").hidden = !byId("shelf").hidden;
+  reader.view?.reveal();
 });
 byId("learn").addEventListener("click", learn);
-for (const id of CHOICES) byId(id).addEventListener("change", choose);
-
-withProgress("punctuating", showShelf).then((names = []) => {
-  const name = names.includes(recall(LAST_FILE)) ? recall(LAST_FILE) : names[0];
-  if (name) openFile(name);
-  else byId("text").textContent = word("emptyDesk");
-});
+// The other files are fetched while the phrase is typed.
+byId("search").addEventListener("focus", () => updateFinders().catch(() => {}));
+addEventListener("pagehide", () => bookmarkTimer && keepBookmark());
+withProgress("punctuating", start);

@@ -1,30 +1,47 @@
 // The text that is open, and all that is shown of it. A host keeps the work: see single.js, desk.js.
 
-import { fromCorrections } from "./corrections.js";
-import { Edition, SCALE, parseKey } from "./edition.js";
+import { namesItsAuthors, parseCorrections } from "./corrections.js";
+import { showDisputes } from "./disputes.js";
+import { Edition } from "./edition.js";
 import { Finder } from "./finding.js";
 import { Places } from "./places.js";
-import { byId, recall, remember, say, word } from "./screen.js";
+import { byId, say, word } from "./screen.js";
+import { Sheet } from "./sheet.js";
+import { showTools } from "./toolbar.js";
 import { View } from "./view.js";
 
 export class Reader {
   constructor(host) {
     this.host = host;
     this.places = new Places(this);
+    this.panel = null;
+    this.unlocked = null; // the checked paragraph that is being changed on purpose
   }
 
-  open(data, entries) {
-    this.edition = new Edition(data, entries);
-    this.edition.onChange = (edit) => this.host.keep(edit);
+  // With `staying`, it is the same file with other marks or characters, and does not jump.
+  open(data, record, cursor, staying = false) {
+    const scroll = staying && this.view.scrollPlace();
+    this.sheet = new Sheet(data);
+    this.finder = new Finder(data);
+    this.edition = new Edition(this.sheet, record, (step) => this.host.keep(step));
     this.view = new View(this.edition, byId("text"));
-    this.finder = new Finder(this.edition);
-    this.placeKey = `crfseg:place:${data.reading}`;
-    const cursor = recall(this.placeKey);
-    byId("name").textContent = data.name;
-    byId("pages").textContent = byId("page").max = this.view.pageStarts.length;
-    this.view.moveTo(cursor !== null && cursor < this.edition.size ? cursor : this.view.cursor);
+    this.unlocked = null;
+    byId("name").textContent = byId("name").title = data.name;
+    this.view.moveTo(Number.isInteger(cursor) && cursor < this.sheet.size ? cursor : this.view.cursor, { scroll: !scroll });
+    if (scroll) this.view.restoreScroll(scroll);
+    else byId("text").focus({ preventScroll: true });
     this.show();
-    byId("text").focus({ preventScroll: true });
+  }
+
+  replaceRecord(record) {
+    this.view.edition = this.edition = new Edition(this.sheet, record, this.edition.keep);
+  }
+
+  close(text) {
+    this.edition = this.view = null;
+    this.showPanel(null);
+    byId("text").textContent = text;
+    this.show();
   }
 
   act(action) {
@@ -32,58 +49,79 @@ export class Reader {
     say(null);
     const problem = action(this.edition, this.view);
     if (typeof problem === "string") say(problem);
+    if (this.unlocked !== this.sheet.paragraphOf(this.view.cursor)) this.unlocked = null;
     this.show();
-    remember(this.placeKey, this.view.cursor);
+    this.host.moved();
   }
 
-  // A key must not change a gap that the reader has scrolled away from.
-  edit(action) {
-    this.act((edition, view) => (view.isInSight(view.cursor) ? action(edition, view) : view.moveTo(view.cursor)));
+  get isLocked() {
+    const gaps = [this.view.cursor, ...(this.view.chosen ?? [])];
+    return this.unlocked === null && gaps.some((gap) => this.edition.standing.isChecked(gap));
   }
 
-  async goTo({ name, gap }) {
-    if (name && name !== this.edition.data.name) {
-      this.places.close(); // its rows are counted from the text that was open
-      await this.host.open(name);
-    }
-    this.act((edition, view) => view.moveTo(Math.min(gap, edition.size - 1)));
-  }
-
-  travel(from, to) {
+  // A key must not change a gap that the reader has scrolled away from, or checked text by a slip.
+  edit(action, { evenIfChecked = false } = {}) {
     this.act((edition, view) => {
-      const step = edition.travel(edition[from], edition[to]);
-      this.host.editElsewhere(step?.elsewhere ?? []);
-      const gap = step?.edit.length ? parseKey(step.edit.at(-1)[0])[1] : undefined;
-      view.moveTo(gap ?? view.cursor);
+      if (!view.isInSight(view.cursor)) return view.moveTo(view.cursor, { choosing: Boolean(view.chosen) });
+      return this.isLocked && !evenIfChecked ? "isLocked" : action(edition, view);
     });
   }
 
-  // Where the file and the page disagree, the page's correction is the newer one, and stays.
-  load(text) {
-    let loaded;
+  unlock() {
+    this.act(({ sheet }, { cursor }) => void (this.unlocked = sheet.paragraphOf(cursor)));
+  }
+
+  async goTo({ name, draft, gap }) {
+    if (name !== this.edition?.data.name) await this.host.open(name);
+    this.act(({ data }, view) => (name === data.name && draft === data.draft ? view.moveTo(gap) : "listIsStale"));
+  }
+
+  // `way` is "undoes" or "redoes".
+  travel(way) {
+    this.act((edition, view) => {
+      const step = edition.record.stepBack(way);
+      if (!step) return;
+      edition.make(step);
+      const own = step.decisions.filter((decision) => decision.kind !== "threshold" && edition.record.owns(decision));
+      const gaps = own.flatMap((decision) => edition.record.pieces(decision)).map(({ first }) => first);
+      if (gaps.length) view.moveTo(gaps.includes(view.cursor) ? view.cursor : gaps[0]);
+    });
+  }
+
+  async load(file) {
+    let counts;
     try {
-      loaded = fromCorrections(this.edition, text);
+      const saved = parseCorrections(new Uint8Array(await file.arrayBuffer()));
+      const author = namesItsAuthors(saved) ? "" : prompt(word("whose"));
+      counts = author !== null && (await this.host.merge(file, saved, author.trim()));
     } catch (error) {
-      return say(error.message);
+      return say("failed", word(error.message));
     }
-    const { entries } = this.edition;
-    const kept = loaded.edit.filter(([key, value]) => entries.has(key) && entries.get(key) !== value).length;
-    const fresh = loaded.edit.filter(([key]) => !entries.has(key));
-    const threshold = entries.size || loaded.threshold === this.edition.threshold ? [] : [["threshold", loaded.threshold]];
-    this.act((edition) => edition.change([...fresh, ...threshold]));
-    say(loaded.unplaced ? "loadedInPart" : "loaded", fresh.length, kept, loaded.unplaced);
+    if (!counts || !this.edition) return;
+    const [conflicts, aside] = [this.edition.standing.conflicts.length, this.edition.aside.length];
+    if (conflicts + aside) this.showPanel("disputes");
+    this.show();
+    say("loaded", counts.added, counts.withdrawn, conflicts, aside);
+  }
+
+  // The text is narrower beside a panel, so its lines or columns fall anew.
+  showPanel(panel) {
+    if (panel === this.panel) return;
+    if (this.panel === "places") this.places.asked++;
+    const wasInSight = this.view?.isInSight(this.view.cursor);
+    this.panel = panel;
+    byId("side").hidden = !panel;
+    for (const id of ["places", "disputes"]) byId(id).hidden = id !== panel;
+    if (wasInSight) this.view.reveal();
+    this.show();
   }
 
   show() {
-    const { edition, view } = this;
-    view.paint();
-    byId("threshold").value = edition.threshold;
-    byId("threshold-value").textContent = (edition.threshold / SCALE).toFixed(3);
-    byId("page").value = view.page + 1;
-    byId("undo").disabled = !edition.past.length;
-    byId("redo").disabled = !edition.future.length;
-    const chance = (edition.data.chances[view.cursor] / SCALE).toFixed(2);
-    const parts = [this.finder.pageOf(view.cursor), word("doubtsLeft", edition.countDoubts()), word("chance", chance)];
-    byId("status").textContent = parts.filter(Boolean).join(" · ");
+    showTools(this);
+    if (!this.edition) return;
+    this.view.paint();
+    if (this.panel !== "disputes") return;
+    if (this.edition.standing.conflicts.length + this.edition.aside.length) showDisputes(this);
+    else this.showPanel(null);
   }
 }

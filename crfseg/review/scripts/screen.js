@@ -1,43 +1,55 @@
 // The parts of the page that say something, in the reader's language and direction.
 
-import { KINDS } from "./kinds.js";
+import { KINDS, isSpanKind } from "./kinds.js";
 import { WORDING } from "./wording.js";
 
-const SETTINGS = "crfseg:settings";
-
 export const byId = (id) => document.getElementById(id);
-export const settings = { chinese: navigator.language.startsWith("zh"), vertical: false };
+// `underlines` says whether the kinds of span that have no signs are shown.
+export const settings = { chinese: navigator.language.startsWith("zh"), vertical: false, underlines: true, author: "" };
+export const isKindShown = (kind) => Boolean(KINDS[kind].signs) || settings.underlines;
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
 
 // {0} in a wording stands for the first value.
-export const word = (key, ...values) => WORDING[key][Number(settings.chinese)].replace(/\{(\d)\}/g, (_, index) => values[index]);
+export const word = (key, ...values) => (WORDING[key]?.[Number(settings.chinese)] ?? key).replace(/\{(\d)\}/g, (_, index) => values[index]);
+export const kindName = (kind) => (isSpanKind(kind) && settings.chinese ? KINDS[kind].chinese : kind);
 
+// An answer to what was just done. It goes with the next key.
 export function say(key, ...values) {
   byId("message").hidden = !key;
   byId("message").textContent = key ? word(key, ...values) : "";
 }
 
+// A warning stays for as long as its cause does, whatever keys are pressed.
+const warnings = new Map();
+export function warn(cause, key, ...values) {
+  if (key) warnings.set(cause, [key, ...values]);
+  else warnings.delete(cause);
+  const text = [...warnings.values()].map((warning) => word(...warning)).join("\n");
+  if (byId("warning").textContent !== text) byId("warning").textContent = text;
+  byId("warning").hidden = !text;
+}
+
 export function showWording() {
   document.documentElement.lang = settings.chinese ? "zh-Hant" : "en";
   for (const element of document.querySelectorAll("[data-word]")) element.textContent = word(element.dataset.word);
-  for (const element of document.querySelectorAll("[data-hint]")) element.title = element.placeholder = word(element.dataset.hint);
-  for (const button of document.querySelectorAll("[data-kind]")) {
-    const { kind, key } = button.dataset;
-    button.title = word("markAs", KINDS[kind][settings.chinese ? "chinese" : "name"]) + (key ? ` (${key})` : "");
-  }
+  for (const element of document.querySelectorAll("[data-hint]")) element.title = element.ariaLabel = element.placeholder = word(element.dataset.hint);
   byId("direction").textContent = word(settings.vertical ? "horizontal" : "vertical");
   byId("text").classList.toggle("vertical", settings.vertical);
+  byId("author").value = settings.author;
+  byId("underlines").checked = settings.underlines;
+  warn(null);
 }
 
-export function flip(setting) {
-  settings[setting] = !settings[setting];
-  remember(SETTINGS, settings);
-  showWording();
-}
-
-// Both do without where a browser forbids storage. `remember` returns whether it worked.
+// These do without where a browser forbids storage. `remember` returns whether it worked.
 export function remember(key, value) {
   try {
-    localStorage.setItem(key, JSON.stringify(value));
+    if (value === undefined) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;
@@ -52,12 +64,24 @@ export function recall(key) {
   }
 }
 
-export function download(name, content) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+// A log in the storage has a key for each entry, so that two tabs never overwrite each other's.
+// Keys sort in the order in which they were made.
+let lastKey = 0;
+export const logKey = (prefix, id) => `${prefix}${(lastKey = Math.max(Date.now(), lastKey + 1))}:${id}`;
+
+export function recallLog(prefix) {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix)).sort();
+    // The clock may have been put back since.
+    if (keys.length) lastKey = Math.max(lastKey, parseInt(keys.at(-1).slice(prefix.length)));
+    return keys.map((key) => [key, recall(key)]).filter(([, entry]) => entry);
+  } catch {
+    return [];
+  }
 }
 
-Object.assign(settings, recall(SETTINGS));
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

@@ -2,11 +2,11 @@
 
 import { byId, say, word } from "./screen.js";
 
-const [RETRY_MS, POLL_MS] = [1500, 400];
+const POLL_MS = 400;
 
 export async function ask(action, body, query = {}) {
   const isFile = body instanceof Blob;
-  const options = { method: "POST", body: isFile ? body : JSON.stringify(body ?? {}) };
+  const options = { method: "POST", keepalive: action === "bookmark", body: isFile ? body : JSON.stringify(body ?? {}) };
   const response = await fetch(`${action}?${new URLSearchParams(query)}`, options).catch(() => {
     throw new Error(word("noServer"));
   });
@@ -34,35 +34,5 @@ export async function withProgress(task, work) {
     running = false;
     clearInterval(timer);
     byId("busy").hidden = true;
-  }
-}
-
-// Edits go to the server in order, and wait here for as long as it does not answer.
-export class Outbox {
-  constructor(onSaved) {
-    this.waiting = [];
-    this.onSaved = onSaved;
-    this.sent = Promise.resolve();
-    addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
-  }
-
-  send(message) {
-    this.waiting.push(message);
-    this.sent = this.sent.then(() => this.deliver(message));
-  }
-
-  async deliver(message) {
-    for (let tries = 0; ; tries++) {
-      try {
-        this.onSaved(message.name, await askJson("edit", message));
-        if (tries) say(null);
-        break;
-      } catch (error) {
-        say("notSaved", error.message);
-        if (error.status === 400) break;
-        await new Promise((resume) => setTimeout(resume, RETRY_MS));
-      }
-    }
-    this.waiting.shift();
   }
 }

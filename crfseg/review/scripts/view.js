@@ -1,28 +1,18 @@
 // Shows an edition a page at a time, so that a key costs the same in any length of text.
 
-import { SCALE } from "./edition.js";
-import { signsOf, underlinedGaps } from "./spans.js";
+import { SCALE } from "./kinds.js";
+import { buildPage, paintPage } from "./painting.js";
+import { lastAtMost } from "./sheet.js";
 
 const PAGE_CHARACTERS = 1500;
 
-const make = (tag, ...children) => {
-  const element = document.createElement(tag);
-  element.append(...children);
-  return element;
-};
-
 export class View {
   constructor(edition, element) {
-    this.edition = edition;
-    this.element = element;
-    this.starts = new Set(edition.data.starts);
-    // From the gap that is shown first in a paragraph, which may be a note's, to its own first.
-    this.openings = new Map(edition.data.paragraphs.map((gap, number) => [gap, edition.data.starts[number]]));
-    this.labels = new Map(edition.data.pages);
+    Object.assign(this, { edition, element, sheet: edition.sheet });
     this.pageStarts = this.paginate();
     this.page = -1;
     this.units = new Map(); // gap -> its elements, on this page
-    this.cursor = edition.order[0];
+    this.cursor = this.sheet.order[0];
     this.anchor = null; // the other end of what is chosen
     element.lang = edition.data.language;
   }
@@ -31,14 +21,18 @@ export class View {
     return this.element.classList.contains("vertical");
   }
 
+  get chosen() {
+    return this.anchor === null ? null : [Math.min(this.anchor, this.cursor), Math.max(this.anchor, this.cursor)];
+  }
+
   // A page ends with a paragraph if it can, and otherwise at a likely break.
   paginate() {
-    const { order, data } = this.edition;
-    const starts = [0];
+    const { order, data } = this.sheet;
+    const [starts, openings] = [[0], new Set(data.paragraphs)];
     order.forEach((gap, place) => {
       const filled = (place - starts.at(-1)) / PAGE_CHARACTERS;
       const followsBreak = data.chances[order[place - 1]] > 0.9 * SCALE;
-      if ((filled > 0.7 && this.openings.has(gap)) || (filled > 1.2 && followsBreak) || filled > 1.5) starts.push(place);
+      if ((filled > 0.7 && openings.has(gap)) || (filled > 1.2 && followsBreak) || filled > 1.5) starts.push(place);
     });
     return starts;
   }
@@ -46,9 +40,35 @@ export class View {
   moveTo(gap, { choosing = false, scroll = true } = {}) {
     this.anchor = choosing ? (this.anchor ?? this.cursor) : null;
     this.cursor = gap;
-    const page = this.pageStarts.findLastIndex((start) => start <= this.edition.places[gap]);
-    if (page !== this.page) this.build(page);
-    if (scroll) this.units.get(gap).unit.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const page = lastAtMost(this.pageStarts, this.sheet.places[gap]);
+    if (page !== this.page) {
+      this.page = page;
+      buildPage(this, this.sheet.order.slice(this.pageStarts[page], this.pageStarts[page + 1]));
+    }
+    if (scroll) this.reveal();
+  }
+
+  choose(anchor, gap) {
+    this.moveTo(gap, { scroll: false });
+    this.anchor = anchor;
+  }
+
+  reveal() {
+    this.units.get(this.cursor).unit.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  paint() {
+    paintPage(this);
+  }
+
+  // Where on the screen the cursor is, so that a new view of the same text can put it there.
+  scrollPlace() {
+    return this.units.get(this.cursor).unit.getBoundingClientRect();
+  }
+
+  restoreScroll(before) {
+    const after = this.scrollPlace();
+    this.element.scrollBy(...(this.isVertical ? [after.left - before.left, 0] : [0, after.top - before.top]));
   }
 
   isInSight(gap) {
@@ -57,12 +77,12 @@ export class View {
   }
 
   step(distance, choosing) {
-    this.moveTo(this.edition.order[this.edition.places[this.cursor] + distance] ?? this.cursor, { choosing });
+    this.moveTo(this.sheet.order[this.sheet.places[this.cursor] + distance] ?? this.cursor, { choosing });
   }
 
   // Moves to the nearest gap in the next line, or column, in that direction.
   stepLine(direction, choosing) {
-    const { order, places } = this.edition;
+    const { order, places } = this.sheet;
     const [across, along] = this.isVertical ? ["right", "top"] : ["top", "left"];
     const box = (gap) => this.units.get(gap).unit.getBoundingClientRect();
     const here = box(this.cursor);
@@ -79,7 +99,7 @@ export class View {
 
   // Moves on by one screenful, into the next page if this one is all seen.
   stepScreen(direction) {
-    const { order, places } = this.edition;
+    const { order, places } = this.sheet;
     let place = places[this.cursor];
     if (!this.isInSight(this.cursor)) place = places[[...this.units.keys()].find((gap) => this.isInSight(gap)) ?? this.cursor];
     while (this.units.has(order[place]) && this.isInSight(order[place])) place += direction;
@@ -89,66 +109,13 @@ export class View {
   }
 
   turnTo(page) {
-    if (page in this.pageStarts) this.moveTo(this.edition.order[this.pageStarts[page]]);
+    if (page in this.pageStarts) this.moveTo(this.sheet.order[this.pageStarts[page]]);
   }
 
-  // The gap that a click means: the one before a character, if it fell in that one's first half.
-  gapAt(event) {
-    const gap = Number(event.target.closest("[data-gap]")?.dataset.gap ?? NaN);
-    if (!this.units.has(gap)) return null;
+  // The gap that a click on a character means: the one before it, if it fell at its very beginning.
+  gapMeant(gap, { clientX, clientY }) {
     const box = this.units.get(gap).body.getBoundingClientRect();
-    const share = this.isVertical ? (event.clientY - box.top) / box.height : (event.clientX - box.left) / box.width;
-    return share < 0.35 && !this.starts.has(gap) && this.units.has(gap - 1) ? gap - 1 : gap;
-  }
-
-  build(page) {
-    const { characters, order, data } = this.edition;
-    const gaps = order.slice(this.pageStarts[page], this.pageStarts[page + 1]);
-    const late = new Map(); // the last gap of a note -> the mark that the editor put after it
-    this.page = page;
-    this.paragraphs = [];
-    this.units.clear();
-    for (const gap of gaps) {
-      if (!this.paragraphs.length || this.openings.has(gap)) this.paragraphs.push({ gap: this.openings.get(gap) ?? gap, element: make("p") });
-      const [opening, word, slot, speech] = ["b", "b", "i", "b"].map((tag) => make(tag));
-      const body = make("span", data.body[gap] ?? characters[gap]);
-      const unit = make(gap < data.firstInNotes ? "span" : "small", opening, body, word, data.closers[gap] ?? "");
-      const isLate = this.edition.places[data.lateMarks[gap]] <= this.edition.places[gaps.at(-1)];
-      const holder = isLate ? make("span") : unit;
-      holder.append(slot, speech);
-      unit.dataset.gap = holder.dataset.gap = gap;
-      if (this.labels.has(gap)) unit.dataset.page = this.labels.get(gap);
-      if (isLate) late.set(data.lateMarks[gap], [holder, data.after[gap] ?? ""]);
-      const after = isLate ? "" : (data.after[gap] ?? "");
-      this.paragraphs.at(-1).element.append(data.before[gap] ?? "", unit, after, ...(late.get(gap) ?? []));
-      this.units.set(gap, { unit, body, slot, signs: { opening, word, speech } });
-    }
-    this.paint();
-    this.element.replaceChildren(...this.paragraphs.map(({ element }) => element));
-    this.element.scrollTo(0, 0);
-  }
-
-  paint() {
-    const { edition, cursor } = this;
-    const isShown = ([, first, last]) => this.units.has(first) || this.units.has(last);
-    const [signs, underlined] = [signsOf(edition, isShown), underlinedGaps(edition, isShown)];
-    const [first, last] = this.anchor === null ? [] : [Math.min(this.anchor, cursor), Math.max(this.anchor, cursor)];
-    const set = (element, text, names) => {
-      if (text !== null && element.textContent !== text) element.textContent = text;
-      if (element.className !== names) element.className = names;
-    };
-    for (const [gap, parts] of this.units) {
-      const mark = edition.data.marks[edition.mark(gap) - 1] ?? "";
-      set(parts.slot, mark, `${edition.author(gap)}${edition.isDoubtful(gap) ? " doubtful" : ""}${mark ? "" : " empty"}`);
-      set(parts.unit, null, gap === cursor ? "cursor" : first <= gap && gap <= last ? "chosen" : "");
-      set(parts.body, null, underlined.has(gap) ? "underlined" : "");
-      for (const [side, element] of Object.entries(parts.signs)) {
-        const shown = signs.get(gap)?.[side].join("") ?? "";
-        set(element, shown, shown && !edition.isChecked[gap] ? "sign" : "");
-      }
-    }
-    for (const { gap, element } of this.paragraphs) {
-      set(element, null, [edition.isHeading[gap] && "heading", edition.isChecked[gap] && "checked"].filter(Boolean).join(" "));
-    }
+    const share = this.isVertical ? (clientY - box.top) / box.height : (clientX - box.left) / box.width;
+    return share < 0.2 && !this.sheet.starts.has(gap) && this.units.has(gap - 1) ? gap - 1 : gap;
   }
 }

@@ -5,15 +5,16 @@ const CRC_TABLE = Array.from({ length: 256 }, (_, byte) => {
   return byte;
 });
 
-export function asFile(source, archive) {
-  if (!archive) return source;
-  const parts = source.split("\0");
+export function asFile(source, result, archive) {
+  if (!archive) return result;
+  const [before, parts] = [source.split("\0"), result.split("\0")];
   const encoder = new TextEncoder();
   const [entries, directory] = [[], []];
   let offset = 0;
   for (const { name, part, base64 } of archive) {
     const path = encoder.encode(name);
-    const data = part === undefined ? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)) : encoder.encode(parts[part]);
+    const isAsItWas = base64 !== undefined && parts[part] === before[part];
+    const data = isAsItWas ? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)) : encoder.encode(parts[part]);
     const crc = ~data.reduce((sum, byte) => CRC_TABLE[(sum ^ byte) & 255] ^ (sum >>> 8), -1);
     // Version 2.0, a UTF-8 name, no compression, 1 January 1980.
     const shared = [short(20, 0x800, 0, 0, 0x21), long(crc, data.length, data.length), short(path.length, 0)];

@@ -1,0 +1,1 @@
+"""What people decided about a text: the record, following it, merging it and applying it."""
