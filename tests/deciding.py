@@ -51,8 +51,9 @@ def signs_nest(text):
 
 def write_book(folder, files):
     """It uses the quick model, whose marks the tests may rely on."""
-    (folder / ".crfseg-desk").mkdir(parents=True, exist_ok=True)
-    (folder / ".crfseg-desk" / "choices.json").write_text('{"model": "fast"}', encoding="utf-8")
+    if not (own := folder / ".crfseg-desk").exists():
+        own.mkdir(parents=True)
+        (own / "choices.json").write_text('{"model": "fast"}', encoding="utf-8")
     for name, content in files.items():
         (folder / name).write_bytes(content.encode() if type(content) is str else content)
     return folder

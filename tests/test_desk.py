@@ -60,6 +60,7 @@ def test_inserted_text_is_not_checked(tmp_path):
     [made] = desk.book.corrected(["a.txt"])
     assert made.is_checked.tolist() == [True] * 4 + [False] * 10 + [True] * 4 + [False] * 9
     assert made.result.text.startswith("孝敬天；啟有朋自遠方來，")
+    assert made.result.checked == 8 / 27
     assert desk.learning.checked_text().size == 0
 
 
@@ -108,6 +109,7 @@ def test_the_book_has_added_files_and_is_not_stopped_by_others(tmp_path):
     desk = desk_with(tmp_path, {"卷二.txt": BARE, "卷十.txt": OTHER, "草稿.txt": BARE} | others)
     desk.add(THIRD.encode(), "補.txt")
     desk.choices.choose_for_file("草稿.txt", "left_out", True)
+    write_book(tmp_path, {"Readme.txt": THIRD, "book.html": desk.book.export(None, "html")[1]})
     before = stored(tmp_path)
     rows = desk.book.export(None, "csv")[1].decode("utf-8-sig").splitlines()[1:]
     assert list(dict.fromkeys(row.split(",")[0].lstrip("'") for row in rows)) == [
@@ -118,6 +120,8 @@ def test_the_book_has_added_files_and_is_not_stopped_by_others(tmp_path):
     assert {file["name"] for file in desk.listing()["files"] if file["problem"]} == set(others)
     assert all(desk.book.export(None, format)[1] for format in ("docx", "html"))
     assert stored(tmp_path) == before
+    desk.choices.choose_for_file("Readme.txt", "left_out", False)
+    assert "Readme.txt" in desk.book.names()
 
 
 def test_a_deleted_model_and_a_moved_edition_give_a_warning_until_they_are_back(

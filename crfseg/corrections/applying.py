@@ -75,6 +75,7 @@ class _Standing:
             probabilities=chances,
             spans=spans._replace(chances=np.array([self.spans[s] for s in order], np.float32)),
             loans=None,
+            checked=float(np.mean(self.checkers >= 0)),
         )
 
     def _take_checks(self, checks: list[Decision]) -> None:

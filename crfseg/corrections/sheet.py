@@ -7,10 +7,11 @@ from typing import cast
 
 import numpy as np
 
+from ..errors import CrfsegError
 from ..formats.opening.source_files import SourceFile
 from ..formats.reading import read_edition
 from ..options import Options
-from ..plumbing.arrays import Array
+from ..plumbing.arrays import Array, spread, to_codes, to_string
 from ..segmenter import Indexed, Segmenter
 from ..text.characters import COMMA, STOP
 from ..text.gaps import FREE
@@ -68,4 +69,9 @@ def fixed_gaps(result: Segmentation, options: Options) -> Array:
     if kind.structure:
         # Read without a model, it has no headings, whose gaps are sealed too.
         fixed |= read_edition(text.source, kind, options).passages.gaps.sealed
+        starts, ends = text.mark_ranges[:, np.diff(text.mark_ranges, axis=0)[0] > 1]
+        try:
+            result.file.check(to_string(np.delete(to_codes(text.source), spread(starts, ends))))
+        except CrfsegError:  # to this format, a mark such as &#x3002; is markup
+            fixed |= np.isin(text.slots, starts) & (text.passages.marks > 0)
     return fixed

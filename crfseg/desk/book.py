@@ -1,12 +1,15 @@
 """The files that make up the book, each with its corrections: for exporting and for learning."""
 
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from pathlib import Path, PurePath
 from typing import Any
 
+from ..batch.book import chapters_among
 from ..corrections.applying import Applied, applied
 from ..corrections.record import Record
 from ..errors import CrfsegError, InputError, require_choice
+from ..formats.opening.folders import Found
 from ..plumbing.progress import progress_bar
 from ..publishing.writing import FOR_BOOKS, Writing, to_part
 from .choices import Choices
@@ -14,19 +17,30 @@ from .notebook import Notebook
 from .sheets import Sheets
 from .shelf import Shelf
 
+BY_CHOICE, AS_EDITION = "byChoice", "isEdition"  # the page has words for these
+
 
 class Book:
     def __init__(self, shelf: Shelf, choices: Choices, sheets: Sheets, notebook: Notebook) -> None:
         self._shelf, self._choices, self._sheets, self._notebook = shelf, choices, sheets, notebook
+        self._no_chapters = lru_cache(1)(_no_chapters)
+
+    def left_out(self) -> dict[str, str]:
+        """Return why each file that is no part of the book is not. A user's choice counts most."""
+        chosen, contents = self._choices.chosen(), self._shelf.contents()
+        paths = self._shelf.texts()
+        files = tuple(
+            (name, paths[name], contents[name].stamp) for name in contents if name in paths
+        )
+        reasons = dict(self._no_chapters(files, self._shelf.path))
+        reasons |= {name: BY_CHOICE * is_out for name, is_out in chosen["left_out"].items()}
+        reasons[chosen["like"]] = AS_EDITION
+        reasons |= {name: own.problem for name, own in contents.items() if own.problem}
+        return {name: reasons[name] for name in contents if reasons.get(name)}
 
     def names(self) -> list[str]:
-        """It has every file with Chinese text, but those left out and the edition to follow."""
-        chosen = self._choices.chosen()
-        return [
-            name
-            for name, contents in self._shelf.contents().items()
-            if not (contents.problem or name == chosen["like"] or name in chosen["left_out"])
-        ]
+        left_out = self.left_out()
+        return [name for name in self._shelf.texts() if name not in left_out]
 
     def corrected(self, names: list[str]) -> Iterator[Applied]:
         orders, records = self._sheets.orders(names), self._notebook.records()
@@ -58,3 +72,9 @@ class Book:
             return f"{path.stem}.corrected{path.suffix}", parts[0]
         writing = Writing(format=format, vertical=bool(vertical) and format in ("docx", "html"))
         return f"{path.stem}.{format}", writing.bound(format, path.stem, parts)
+
+
+def _no_chapters(files: tuple[tuple[str, Path, Hashable], ...], folder: Path) -> dict[str, str]:
+    """A Readme, and an edition that was exported into the folder, are told as `--book` does."""
+    found = chapters_among((Found(path, name=name) for name, path, _ in files), folder)
+    return {each.name: each.skipped for each in found if each.skipped}

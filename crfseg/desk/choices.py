@@ -68,7 +68,7 @@ class Choices:
             raise InputError(f"{value!r} is no choice of {choice}")
         chosen = self.chosen()
         others = {key: own for key, own in chosen[choice].items() if key != name}
-        self._write(chosen | {choice: others | ({name: value} if value else {})})
+        self._write(chosen | {choice: others | ({} if value in (None, "") else {name: value})})
 
     def rename(self, old: str, new: str) -> None:
         chosen = self.chosen()

@@ -45,11 +45,13 @@ class Desk:
             self.notebook.homes(),
             self.choices.chosen(),
         )
+        left_out = self.book.left_out()
         files = [
             {
                 "name": name,
                 "draft": own.draft.digest,
                 "problem": own.problem,
+                "leftOut": left_out.get(name, ""),
                 "checked": self.notebook.checked_share(name, homes[name], own.draft)
                 if name in homes and not own.problem
                 else None,

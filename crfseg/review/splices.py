@@ -5,17 +5,23 @@ it: all goes just before or just after that.
 """
 
 import base64
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..formats.opening.source_files import SourceFile
+from ..formats.readers.word_room import OURS
 from ..plumbing.arrays import Array
 from ..text.characters import STOP, member_flags
 from ..text.kinds import CLOSING, KINDS, OPENING, QUOTES, sign_forms, signed_kinds
 from ..text.placing import place
 from ..text.spans import Spans, existing_spans
 from ..text.text import Text
+
+# What the reader added to a Word file, so that a mark can stand beside a link or a field.
+_ROOM = re.compile(rf"<((?:\w+:)?[rt]){OURS}.*?</\1>", re.DOTALL)
 
 
 def splice_data(text: Text, file: SourceFile) -> dict[str, Any]:
@@ -29,6 +35,11 @@ def splice_data(text: Text, file: SourceFile) -> dict[str, Any]:
         "speechSlots": _speech_slots(text),
         "signPlaces": {KINDS[kind].name: _sign_places(text, kind) for kind in signed_kinds()},
         "longMarks": dict(zip(starts[is_long].tolist(), ends[is_long].tolist(), strict=True)),
+        "elements": text.matter.elements,
+        "rooms": [found.span() for found in _ROOM.finditer(text.source)]
+        if file.format.tidy
+        else [],
+        "roomTagEnd": OURS,
         "archive": _archive(file),
     }
 
@@ -48,18 +59,15 @@ def _sign_places(text: Text, kind: int) -> dict[str, dict[int, int]]:
         return _unusual(places, usual)
 
     no_marks, stops = np.zeros(size, np.uint8), np.full(size, STOP, np.uint8)
-    # Otherwise the trial marks would replace the source's own, and some of those cannot be.
-    text = _as_if_bare(text)
+    # The trial marks must not replace the source's own, and only a real pair is moved over tags.
+    text = text.with_gaps(text.passages.gaps._replace(marks=no_marks))
+    text = replace(text, matter=replace(text.matter, elements=[]))
     return {
         "opening": tried(gaps, no_marks, OPENING, offsets),
         "word": tried(gaps, no_marks, CLOSING, offsets + 1),
         # With a stop inside it and one at its end, a quotation is speech.
         "speech": tried((gaps - 1).clip(0), stops, CLOSING, offsets + 1),
     }
-
-
-def _as_if_bare(text: Text) -> Text:
-    return text.with_gaps(text.passages.gaps._replace(marks=np.zeros_like(text.passages.marks)))
 
 
 def _speech_slots(text: Text) -> dict[int, list[tuple[int, int]]]:

@@ -52,7 +52,7 @@ async function updateFinders() {
 async function openFile(wanted, isReopened = false) {
   await withProgress("punctuating", async () => {
     if (!wanted) await shelf.update();
-    const name = wanted ?? shelf.listing.files.find((file) => !shelf.whyLeftOut(file))?.name ?? shelf.listing.files[0]?.name;
+    const name = wanted ?? shelf.listing.files.find((file) => !file.leftOut)?.name ?? shelf.listing.files[0]?.name;
     say(null);
     for (const cause of ["adding", "file"]) warn(cause, null);
     try {
@@ -112,8 +112,8 @@ function exportFile() {
     const shown = link.file && { name: link.file.name, token: link.file.sheet };
     const response = await ask("export", { name: book ? null : shown.name, format, vertical: settings.vertical, shown });
     await shelf.update();
-    const leftOut = shelf.listing.files.filter((file) => book && shelf.whyLeftOut(file));
-    say(leftOut.length ? "leftOut" : null, leftOut.map((file) => `${file.name}: ${shelf.whyLeftOut(file)}`).join("\n"));
+    const leftOut = shelf.listing.files.filter((file) => book && file.leftOut);
+    say(leftOut.length ? "leftOut" : null, leftOut.map((file) => `${file.name}: ${word(file.leftOut)}`).join("\n"));
     download(decodeURIComponent(response.headers.get("X-File-Name")), await response.blob());
   });
 }

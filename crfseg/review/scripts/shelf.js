@@ -49,19 +49,15 @@ export class Shelf {
     return bookmark;
   }
 
-  // Why a file is no part of the book, or else "".
-  whyLeftOut({ name, problem }) {
-    const { like, left_out: leftOut } = this.listing.chosen;
-    return problem || (name === like ? word("isEdition") : Object.hasOwn(leftOut, name) ? word("byChoice") : "");
-  }
-
   showFiles() {
     const items = this.listing.files.map((file) => {
       const share = make("small", {}, file.checked === null ? "" : `${Math.floor(100 * file.checked)}%`);
-      const looks = { className: this.whyLeftOut(file) ? "left-out" : "", title: this.whyLeftOut(file), ariaCurrent: String(file.name === this.current) };
+      const looks = { className: file.leftOut ? "left-out" : "", title: word(file.leftOut), ariaCurrent: String(file.name === this.current) };
       return make("li", {}, make("button", { ...looks, onclick: () => this.desk.open(file.name) }, make("span", {}, file.name), share));
     });
     byId("files").replaceChildren(...items);
+    const { name, problem, leftOut } = this.listing.files.find((file) => file.name === this.current) ?? {};
+    Object.assign(byId("in-book"), { checked: !leftOut, disabled: Boolean(problem) || name === this.listing.chosen.like });
   }
 
   showChoices() {
@@ -81,7 +77,6 @@ export class Shelf {
     const options = this.columns.map(([value, label]) => new Option(label, value, false, value === column));
     byId("column").replaceChildren(labelled("usualColumn", new Option("", "")), ...options);
     byId("column").parentElement.hidden = !this.columns.length && !column;
-    byId("in-book").checked = !Object.hasOwn(chosen.left_out, this.current);
     byId("this-file").hidden = !this.current;
     byId("added-tools").hidden = !this.current?.startsWith(ADDED);
     showWording();
