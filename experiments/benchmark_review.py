@@ -1,6 +1,5 @@
 """Time the proofreading page and the desk in Chromium. Needs the `test` extra."""
 
-import json
 import shutil
 import statistics
 import subprocess
@@ -20,28 +19,48 @@ PRESS = """async (key) => {
   return performance.now() - began;
 }"""
 
-SEND = """async ([address, body]) => {
-  const began = performance.now(), answer = await fetch(address, { method: "POST", body });
-  if (!answer.ok) throw new Error(await answer.text());
-  return [await answer.json(), (performance.now() - began) / 1000];
+# From Enter until the whole book's results are listed and drawn.
+SEARCH = """async (phrase) => {
+  const began = performance.now();
+  await reader.places.search(phrase);
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return [reader.places.rows.length, (performance.now() - began) / 1000];
+}"""
+
+PASTE = """async (text) => {
+  const began = performance.now();
+  await shelf.addPasted(text);
+  return (performance.now() - began) / 1000;
 }"""
 
 
+def time_keys(page):
+    for key in (" ", "ArrowRight", "z", "n", "c", "PageDown"):
+        times = []
+        for _ in range(30):
+            times.append(page.evaluate(PRESS, key))
+            page.wait_for_timeout(50)  # as a quick typist would
+        print(f"{key!r}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+
+
 def time_desk(page, book, paragraphs):
-    size = write_folder(book, paragraphs, size=20_000)
+    size = write_folder(book, paragraphs, size=9_900)
     began = time.perf_counter()
     with subprocess.Popen([*CRFSEG, "desk", book, "--no-browser"], stdout=subprocess.PIPE) as desk:
         try:
             page.goto(desk.stdout.readline().decode().strip())
-            page.locator("[data-gap]").first.wait_for()
-            print(
-                f"a book of {size:,}: its first file shows in {time.perf_counter() - began:.2f} s"
-            )
+            page.locator("#files [aria-current=true]").wait_for(timeout=120_000)
+            seconds, files = time.perf_counter() - began, page.locator("#files li").count()
+            print(f"a book of {size:,} in {files} files: the first shows in {seconds:.2f} s")
+            # The first search also fetches the book. A user's would have, while it was typed.
+            for phrase in (paragraphs[-1][:6], paragraphs[len(paragraphs) // 2][:4], "之", "天下"):
+                found, seconds = page.evaluate(SEARCH, phrase)
+                print(f"a search for {phrase}: {found} places in {seconds:.2f} s")
+            page.evaluate(PRESS, "Escape")
+            time_keys(page)
             for number in range(3):
                 text = "".join(paragraphs[50 * number :])[:500]
-                added, adding = page.evaluate(SEND, [f"add?name={number}.txt", text])
-                opening = page.evaluate(SEND, ["open", json.dumps(added)])[1]
-                print(f"500 pasted characters: {adding + opening:.3f} s")
+                print(f"500 pasted characters: {page.evaluate(PASTE, text):.2f} s")
         finally:
             desk.kill()
 
@@ -57,8 +76,6 @@ if __name__ == "__main__":
         page.goto(output.as_uri())
         page.evaluate(PRESS, "ArrowRight")
         seconds = time.perf_counter() - began
-        print(f"{page.evaluate('reader.edition.size'):,} characters open in {seconds:.2f} s")
-        for key in (" ", "ArrowRight", "z", "n", "PageDown"):
-            times = [page.evaluate(PRESS, key) for _ in range(30)]
-            print(f"{key!r}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+        print(f"{page.evaluate('reader.sheet.size'):,} characters open in {seconds:.2f} s")
+        time_keys(page)
         time_desk(page, Path(folder, "book"), bare_paragraphs(data, 2_000_000))
