@@ -11,6 +11,10 @@ from crfseg.formats.opening.encoding import decode
 
 WIDTH, PAGE, SHORT_PARAGRAPH, SAMPLES = 20, 9, 25, 300
 HONOURED = re.compile("(?=皇|聖|圣|詔|诏|天子|太宗|高祖)")
+RAISED_WORDS = re.compile(
+    "(?=皇[上帝太恩]|(?<!皇)太[祖宗后]|[聖圣][恩旨德主朝]|天[子恩顏颜]|[詔诏]|陛下|朝廷|高[祖宗]|先帝|"
+    "宗[廟庙]|社稷|山陵|[國国][朝家]|今上|乘[輿舆]|至尊|[闕阙]下|御[製制筆笔]|[仁神真世]宗)"
+)
 
 
 def cut(text, first=WIDTH, rest=WIDTH):
@@ -26,8 +30,8 @@ def hanging(paragraph, indent):
     return [first, *("　" * indent + line for line in rest)]
 
 
-def raised(paragraphs, indent):
-    parts = (part for paragraph in paragraphs for part in HONOURED.split(paragraph) if part)
+def raised(paragraphs, indent, words=HONOURED):
+    parts = (part for paragraph in paragraphs for part in words.split(paragraph) if part)
     return [line for part in parts for line in hanging(part, indent)]
 
 
@@ -98,6 +102,30 @@ def headings(data, model, split):
     print(f"short paragraphs with a closing mark: {np.mean(closed):.3f} of {len(closed)}")
 
 
+def honorifics(data, model, split):
+    """How often a line that was cut to raise a word ends in a mark that the edition lacks."""
+    corpus = data.read(["epitaphs-tang", "epitaphs-later", "books", "genres"], split)
+    paragraphs, pieces = corpus.passages.strings(), []
+    for number, paragraph in enumerate(paragraphs):
+        if RAISED_WORDS.search(paragraph, 1):
+            pieces.append(np.arange(number, min(number + 3, len(paragraphs))))
+    dresses = {
+        "columns": lambda ps: "\n".join(raised(ps, 0, RAISED_WORDS)),
+        "Mandoku, hanging": lambda ps: mandoku(raised(ps, 1, RAISED_WORDS)),
+        "unwrapped": lambda ps: "\n".join(filter(None, RAISED_WORDS.split("\n".join(ps)))),
+    }
+    parts = [corpus.passages.take(piece) for piece in pieces[:: len(pieces) // SAMPLES + 1]]
+    for name, dress in dresses.items():
+        results = model.segment([dress(part.strings()).replace("\n\n", "\n") for part in parts])
+        false = []
+        for part, result in zip(parts, results, strict=True):
+            gaps = [
+                found.start() - 1 for found in RAISED_WORDS.finditer("".join(part.strings()), 1)
+            ]
+            false += [result.marks[gap] > 0 for gap in gaps if not part.break_mask()[gap]]
+        print(f"{name}: a false mark at {np.mean(false):.3f} of {len(false)} raised words")
+
+
 def existing(data, model, split):
     texts, rng = data.texts("genres", split), np.random.default_rng(0)
     marks = sum(text.count(mark) for text in texts for mark in crfseg.MARKS)
@@ -134,7 +162,7 @@ def encodings(data, _model, split):
         print(f"{encoding}: read rightly {right}, misread {sum(wrong)}, of {SAMPLES} from each set")
 
 
-PARTS = {part.__name__: part for part in (layouts, headings, existing, encodings)}
+PARTS = {part.__name__: part for part in (layouts, headings, honorifics, existing, encodings)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)

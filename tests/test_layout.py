@@ -72,12 +72,12 @@ def test_hanging_and_flush_paragraphs_in_one_file():
 
 
 def test_a_mark_that_rests_on_the_layout_has_its_probability_and_a_threshold_removes_it():
-    source = f"百姓安樂無事\n{PEACH * 2}\n有司具儀注\n{PEACH}"
+    source = f"百姓安樂無事\n{PEACH * 2}\n群臣上表稱賀\n{PEACH}"
     result = segment(source)
     ends = result.probabilities[result.parsed.passages.lasts]
     assert ends[[1, 3]].tolist() == [1, 1]
     assert 0.5 < ends[2] < 1
-    assert "注\n" in segment(source, threshold=1).text
+    assert "賀\n" in segment(source, threshold=1).text
 
 
 @bundled
@@ -238,3 +238,37 @@ def test_many_texts_are_read_with_no_more_calls_of_the_model_than_one(sample, mo
     monkeypatch.setattr(crfseg.Segmenter, "_judge", lambda *given: calls.append(1) or judge(*given))
     assert segmenter.punctuate(texts) == alone
     assert len(calls) == 2  # for the line ends of all, and then for their spaces
+
+
+@bundled
+def test_a_raised_word_after_a_verb_ends_nothing_among_lines_that_do(model):
+    lines = [PEACH * 2, "天下之事常發於至微而終為大患"] * 12 + [
+        f"{PEACH * 2}臣等恭逢",
+        "皇上御極之初",
+    ]
+    assert running("\n".join(lines), model)[-1] == lines[-2] + lines[-1]
+
+
+@bundled
+def test_kin_are_text_and_rows_of_names_and_titles_after_a_circle_are_not(model):
+    output = shape(
+        f"○與某某書\n{PEACH}\n曾祖諒祖義父安\n子仁義禮\n{PEACH}\n文煥　文炳　文燦\n{PEACH}", model
+    )
+    assert ["§" in line for line in output.split("\n")] == [
+        False,
+        True,
+        True,
+        True,
+        True,
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("options", [{"precision": 0.95}, {"threshold": 0.8}, {}])
+def test_a_second_run_over_short_lines_changes_nothing(sample, options):
+    characters, rng = "".join(sample.passages.strings()), np.random.default_rng(0)
+    starts = rng.integers(len(characters) - 30, size=(40, 6))
+    texts = ["\n".join(characters[n : n + 3 + n % 20] for n in own) for own in starts.tolist()]
+    once = crfseg.punctuate(texts, "fast", **options)
+    assert crfseg.punctuate(once, "fast", **options) == once

@@ -1,5 +1,7 @@
 """From a source in any format to a Text."""
 
+import numpy as np
+
 from ..text.quotations import with_breaks_around_speech, with_mark_order
 from ..text.text import Text
 from .accounting import passed_over
@@ -39,16 +41,19 @@ def settle(layout: Layout, lines: str | None, *, apart: bool = False) -> Asking[
     """Weigh the cues of a page. With `apart`, each line is a text of its own."""
     line_ends = None if apart else (yield from join_lines(layout, lines))
     text = layout.text(apart=apart)
+    lemmas = np.zeros(0, int)
     if is_list_of_lemmas(text):
         if line_ends:
             join_hanging_lines(line_ends.lines, layout)
         set_titles_apart(layout.text(apart=apart), layout)
         text = layout.text(apart=apart)
-        text = text.with_gaps(with_lemmas_apart(text))
+        gaps, lemmas = with_lemmas_apart(text)
+        text = text.with_gaps(gaps)
     text = text.with_gaps((yield from with_cues(text, line_ends)))
     if text.passages.gaps.opens.any():
         text = text.with_gaps(with_breaks_around_speech(text.passages))
-    return text.with_gaps(with_headings(text, layout, line_ends and line_ends.lines))
+    lines_seen = line_ends and line_ends.lines
+    return text.with_gaps((yield from with_headings(text, layout, lines_seen, lemmas)))
 
 
 def read_edition(source: str, kind: Format, reading: Reading) -> Text:

@@ -58,15 +58,15 @@ def set_titles_apart(text: Text, layout: Layout) -> None:
     layout.heading_ranges.append(np.stack([firsts, lasts + 1]))
 
 
-def with_lemmas_apart(text: Text) -> Gaps:
-    """Each lemma ends in a mark, and a short one has none inside."""
+def with_lemmas_apart(text: Text) -> tuple[Gaps, Array]:
+    """Each lemma ends in a mark, and a short one has none inside. Return their last gaps too."""
     gaps, (starts, ends) = text.passages.gaps, _lemmas(text)
     is_short = ends - starts <= _LONGEST_LEMMA
     layout = gaps.layout.copy()
     layout[spread(starts[is_short], ends[is_short] - 1)] = SEALED
     lasts = np.setdiff1d(ends - 1, text.passages.lasts)
     layout[lasts[layout[lasts] != SEALED]] = to_layout(np.array(1.0))
-    return gaps._replace(layout=layout)
+    return gaps._replace(layout=layout), ends[is_short] - 1
 
 
 def _lemmas(text: Text) -> tuple[Array, Array]:

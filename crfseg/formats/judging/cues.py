@@ -8,11 +8,11 @@ from ...plumbing.arrays import Array, run_starts, to_codes
 from ...text.characters import CHARACTER, SPACES, is_mark, member_flags
 from ...text.evidence import RATES, break_ratios, case_chances, rate_weights
 from ...text.gaps import FREE, Gaps, to_layout
-from ...text.lexicon import fold
 from ...text.passages import Passages
 from ...text.text import Text
 from ..layout import Layout, within
 from .asking import Asking
+from .honorifics import governs, is_honoured
 from .lines import (
     CERTAIN,
     FULL,
@@ -31,16 +31,14 @@ from .lines import (
 from .wording import wording_log_odds
 
 _SAMPLES, _CONTEXT = 32, 14
-_HEADING = 1.5  # log-odds
+_FEWEST_RAISED, _MOSTLY_RAISED, _BREAK_BEFORE_RAISED = 5, 0.6, 0.4
+_MORE_THAN_CHANCE = 0.25
+_HEADING, _SURE_HEADING = 1.5, 4  # log-odds
 _NEGLIGIBLE, _SETTLED, _SURE = 0.15, 0.95, 0.98
-# In folded forms: how the words begin, or go on, that are raised (抬頭) or spaced (平闕).
-_HONOURED_FIRST, _HONOURED_SECOND = (
-    "圣皇上天御诏谕旨恩慈宸睿钦奏懿敕制国朝太列先祖宗陵庙坛",
-    "宗祖庙陵帝后",
-)
 # For each sort of cue: how likely each of RATES is, before the text is read.
 _SELDOM, _EITHER, _MOSTLY, _NEARLY_ALWAYS, _ONE_CASE = range(5)
 _RAISED, _RAISED_IN_PARAGRAPHS, _SPACE, _SPACE_OF_RESPECT = range(5, 9)
+_RAISINGS = (_RAISED, _RAISED_IN_PARAGRAPHS)
 _PRIORS = np.array(
     [
         [0.86, 0.005, 0.005, 0.005, 0.005, 0.02, 0.1],
@@ -84,9 +82,11 @@ def join_lines(layout: Layout, told: str | None) -> Asking[LineEnds | None]:
     if not len(at):
         return LineEnds(lines, none, none)
     rates, meant, breaks = yield from _weigh(stretches, gaps[at], kinds, can_judge)
-    ends = (rates > 0.5) & (meant > 0.5)
+    is_raised = np.isin(kinds % len(_PRIORS), _RAISINGS)
+    ends = (rates > 0.5) & (meant > 0.5) & ~(is_raised & governs(stretches.codes, gaps[at]))
     layout.hide(lines.joints[:, at[~ends]])
-    known = can_judge & np.where(ends, breaks < _SURE, rates >= _NEGLIGIBLE)
+    # A line that was cut out of respect says nothing for a break.
+    known = can_judge & np.where(ends, breaks < _SURE, (rates >= _NEGLIGIBLE) & ~is_raised)
     return LineEnds(lines, offsets[gaps[at[known]]], np.where(ends, breaks, rates)[known])
 
 
@@ -96,20 +96,19 @@ def _line_cues(
     """Return the line ends that are in doubt, their kinds, and which of them a judge can tell."""
     fills, steps, sides = lines.fills[:-1], lines.steps[:-1], np.sign(lines.indents) + 1
     can_judge = (gaps >= 0) & (gaps < text.size - 1) & ~np.isin(gaps, text.lasts)
-    is_honoured = can_judge & _is_honoured(text.codes, gaps) & (fills != LONE)
-    is_honoured &= (fills != FULL) | (steps == RAISED)
+    is_raised = _before_raised_words(lines, text, gaps, can_judge)
     # A paragraph may hang, or open with an indent. In columns, only a heading lies that low.
     lies_low = (steps == RAISED) & (lines.indents[:-1] > 2 - in_columns)
     is_usual_step = (steps == HANGING) | ((steps == RAISED) & (sides[1:] == 1))
-    in_doubt = (fills != CERTAIN) & ((fills != RAGGED) | is_honoured)
+    in_doubt = (fills != CERTAIN) & ((fills != RAGGED) | is_raised)
     # A model reads on from a heading as from the start of a sentence, so it is not asked there.
     may_be_heading = in_doubt & ((fills != FULL) | lies_low)
-    in_doubt &= ~_reads_as_heading(lines, text, gaps, may_be_heading, is_honoured | (fills == FULL))
-    in_doubt &= ~lies_low | is_honoured | (fills == FULL)
+    in_doubt &= ~_reads_as_heading(lines, text, gaps, may_be_heading, is_raised | (fills == FULL))
+    in_doubt &= ~lies_low | is_raised | (fills == FULL)
     priors = np.select(
         [
             fills == RAGGED,
-            is_honoured,
+            is_raised,
             fills == SOFT,
             fills == LONE,
             (fills == SHORT) | lies_low,
@@ -125,6 +124,25 @@ def _line_cues(
     # Several lines of a note all end in one gap of the main text, which says nothing of them.
     can_judge &= np.diff(gaps, append=-1) != 0
     return np.flatnonzero(in_doubt), kinds[in_doubt], can_judge[in_doubt]
+
+
+def _before_raised_words(lines: Lines, text: Passages, gaps: Array, can_judge: Array) -> Array:
+    """Which lines may have been cut short for the word that follows."""
+    fills, steps, stands_out = lines.fills[:-1], lines.steps[:-1], lines.indents[1:] < 0
+    found = is_honoured(text.codes, gaps)
+    is_governed = found & governs(text.codes, gaps)
+    # Where most lines that stand out begin with such a word, so may the others.
+    rises = can_judge & stands_out & (steps == RAISED)
+    if rises.sum() >= _FEWEST_RAISED and found[rises].mean() > _MOSTLY_RAISED:
+        found |= stands_out
+    found &= can_judge & (fills != LONE) & ((fills != FULL) | (steps == RAISED))
+    # A paragraph here and there begins with such a word by chance, and so does 欽定四庫全書.
+    if found.sum() < _MORE_THAN_CHANCE * np.count_nonzero(fills != CERTAIN):
+        found &= fills != RAGGED
+    ends = np.append(gaps[1:], text.size - 1) + 1
+    if len(chosen := np.flatnonzero(found & (fills == RAGGED) & (ends > gaps + 1))):
+        found[chosen] = wording_log_odds(text.spans(gaps[chosen] + 1, ends[chosen])) < _SURE_HEADING
+    return found | (is_governed & can_judge)
 
 
 def with_cues(text: Text, line_ends: LineEnds | None) -> Asking[Gaps]:
@@ -146,7 +164,7 @@ def with_cues(text: Text, line_ends: LineEnds | None) -> Asking[Gaps]:
         # A space beside a foreign word or a number is no cue.
         gaps = gaps[~_has_word(running, gaps)]
         if len(gaps):
-            kinds = np.where(_is_honoured(passages.codes, gaps), _SPACE_OF_RESPECT, _SPACE)
+            kinds = np.where(is_honoured(passages.codes, gaps), _SPACE_OF_RESPECT, _SPACE)
             rates, *_ = yield from _weigh(
                 passages, gaps, kinds, np.ones(len(gaps), bool), each=False
             )
@@ -163,6 +181,7 @@ def _weigh(
     `each`, the other cues are judged too where the rate leaves them in doubt. To judge them all at
     once would cost more than punctuating the text.
     """
+    sorts = kinds % len(_PRIORS)
     distinct, kinds = np.unique(kinds, return_inverse=True)
     chances = np.full(len(gaps), np.nan)
 
@@ -187,6 +206,9 @@ def _weigh(
         )
     meant, judged = rates.copy(), np.flatnonzero(~np.isnan(chances))
     meant[judged] = case_chances(break_ratios(chances[judged]), weights[kinds[judged]])
+    # On a page that raises any word, each such line has to show that it ends a sentence.
+    least = np.where(sorts == _RAISED, _BREAK_BEFORE_RAISED, _NEGLIGIBLE)
+    meant[np.isin(sorts, _RAISINGS) & (rates < _SETTLED) & ~(chances > least)] = 0
     return rates, meant, meant + (1 - meant) * np.nan_to_num(chances)
 
 
@@ -213,15 +235,12 @@ def _reads_as_heading(
     goes_on = np.append(False, runs_on[:-1]) & (lines.indents[:-1] < 2)
     chosen, found = np.flatnonzero(asked & ~goes_on & (starts <= gaps)), np.zeros(len(gaps), bool)
     if len(chosen):
-        found[chosen] = wording_log_odds(text.spans(starts[chosen], gaps[chosen] + 1)) > _HEADING
+        log_odds = wording_log_odds(text.spans(starts[chosen], gaps[chosen] + 1))
+        found[chosen] = log_odds > np.where(
+            lines.fills[chosen] == SOFT, _SURE_HEADING, _HEADING * (lines.indents[chosen] < 2)
+        )
+        found[chosen] &= ~(governs(text.codes, gaps[chosen]) & runs_on[chosen])
     return found
-
-
-def _is_honoured(codes: Array, gaps: Array) -> Array:
-    if not len(codes):
-        return np.zeros(len(gaps), bool)
-    first, second = (fold(codes.take(gaps + offset, mode="clip")) for offset in (1, 2))
-    return member_flags(_HONOURED_FIRST)[first] | member_flags(_HONOURED_SECOND)[second]
 
 
 def _has_word(running: Text, gaps: Array) -> Array:

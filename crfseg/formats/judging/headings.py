@@ -1,40 +1,54 @@
 """Headings, bylines and labels, which take no mark. Each line is judged on its own."""
 
+import re
+
 import numpy as np
 
-from ...plumbing.arrays import Array, spread, to_codes
-from ...text.characters import member_flags
+from ...plumbing.arrays import Array, run_starts, spread, to_codes, to_string
+from ...text.characters import SPACES, member_flags
 from ...text.gaps import FREE, SEALED, Gaps, layout_chances, to_layout
 from ...text.passages import Passages
 from ...text.text import Text
 from ..layout import Layout, short_ranges, within
+from .asking import Asking
 from .lines import Lines
+from .probing import probe_weights, probed
 from .wording import wording_log_odds
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3
 # What the layout adds to the log-odds of a heading.
-_ANY_LINE, _ENDS_IN_SAYING = -1.25, -6
-_LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, -7, -3
+_ANY_LINE, _ENDS_IN_SAYING, _AFTER_A_CIRCLE, _IN_CONTENTS = -0.25, -6, 2, 4
+_LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, -7, -3.5
+_ROW_OF_NAMES, _OPENS_ITS_TEXT, _AMONG_KIN, _LEMMA = 6, 2, -4, -12
 _NOTE, _NOTE_ON_HEADING = -6, 5
 _VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
-_UNLIKELY = 0.02
+_KIN = "曾祖父母妣考兄弟姊妹妻娶配子女孫孙長长次"
+_CONTENTS = re.compile("目[錄録录次]|[總总]目")
+_UNLIKELY, _BEYOND_DOUBT = 0.02, 4.5
 
 
-def with_headings(text: Text, layout: Layout, lines: Lines | None) -> Gaps:
-    """Return the gaps with the headings sealed: those of the markup, and what looks like one."""
+def with_headings(text: Text, layout: Layout, lines: Lines | None, lemmas: Array) -> Asking[Gaps]:
+    """Return the gaps with the headings sealed: those of the markup, and what looks like one.
+
+    `lemmas` are the gaps that end the lemmas of a commentary.
+    """
     passages = text.passages
     chances = within(text.offsets[passages.lasts], layout.heading_ranges).astype(float)
     if layout.link_ranges and passages.count:  # a line of links is a menu, or a table of contents
         is_link = within(text.offsets, short_ranges(text, layout.link_ranges))
         chances[np.logical_and.reduceat(is_link, passages.bounds[:-1])] = 1
-    short = np.flatnonzero((passages.lengths <= LONGEST_HEADING) & (chances == 0))
-    if len(short) and passages.marks.any():
-        short = short[np.maximum.reduceat(passages.marks, passages.bounds[:-1])[short] == 0]
-    if len(short):
-        log_odds = wording_log_odds(passages.take(short)) + _layout_log_odds(text, lines)[short]
+    # A line that is still open is judged as if it were bare, as it was before a first run.
+    is_short = (passages.lengths <= LONGEST_HEADING) & (passages.marks[passages.lasts] == 0)
+    if len(short := np.flatnonzero(is_short & (chances == 0))):
+        log_odds = _layout_log_odds(text, lines)[short]
+        log_odds += _LEMMA * np.isin(passages.lasts[short], lemmas)
+        log_odds = yield from _with_wording(passages.take(short), log_odds)
         chances[short] = 1 / (1 + np.exp(-log_odds))
         if text.notes:
             _judge_notes(text, chances, short, log_odds)
+        if passages.marks.any():
+            has_marks = np.maximum.reduceat(passages.marks, passages.bounds[:-1])[short] > 0
+            chances[short[has_marks & (chances[short] >= 0.5)]] = 0
     return sealing_headings(passages, chances)
 
 
@@ -51,6 +65,17 @@ def sealing_headings(passages: Passages, chances: Array) -> Gaps:
     return passages.gaps._replace(layout=layout)
 
 
+def _with_wording(lines: Passages, log_odds: Array) -> Asking[Array]:
+    """Add what their wording says and, where that leaves a doubt, what the model makes of them."""
+    has_circle = _is_among(lines.codes[lines.bounds[:-1]], "○〇") & (lines.lengths > 2)
+    lines = lines.spans(lines.bounds[:-1] + has_circle, lines.bounds[1:])
+    weights = probe_weights()
+    log_odds = log_odds + _AFTER_A_CIRCLE * has_circle + weights[0] * wording_log_odds(lines)
+    if len(doubtful := np.flatnonzero(np.abs(log_odds) < _BEYOND_DOUBT)):
+        log_odds[doubtful] += (yield from probed(lines.take(doubtful))) @ weights[1:]
+    return log_odds
+
+
 def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
     passages, running = text.passages, text.plain
     lengths, main = passages.lengths, text.main_count
@@ -63,10 +88,8 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
     is_last = np.zeros(passages.count, bool)
     is_last[np.minimum(text.text_bounds[1:], main) - 1] = True
     log_odds += _NOTHING_FOLLOWS * is_last
-    rhymes = (np.diff(lengths, append=0) == 0) & np.isin(lengths, _VERSE_LENGTHS) & ~is_last
-    # Many titles and names have four characters, so it takes three such lines to be verse.
-    rhymes &= (lengths > 4) | np.roll(rhymes, 1) | np.roll(rhymes, -1)
-    log_odds += _VERSE * (rhymes | np.roll(rhymes, 1))
+    if not text.apart:
+        log_odds += _from_neighbours(text, is_last)
     if lines:
         numbers = np.searchsorted(lines.starts, text.offsets[starts[:main]], side="right") - 1
         indents = lines.indents[numbers]
@@ -77,6 +100,59 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
         log_odds[:main] += np.where(indents > usual, _LOWERED, level * (indents == usual))
     log_odds[main:] = _NOTE
     return log_odds
+
+
+def _from_neighbours(text: Text, is_last: Array) -> Array:
+    """What the lines around each say of it."""
+    passages = text.passages
+    lengths, starts = passages.lengths, passages.bounds[:-1]
+    is_row = _is_row_of_names(text)
+    rhymes = (np.diff(lengths, append=0) == 0) & np.isin(lengths, _VERSE_LENGTHS) & ~is_last
+    # Many titles and names have four characters, so it takes three such lines to be verse.
+    rhymes &= (lengths > 4) | np.roll(rhymes, 1) | np.roll(rhymes, -1)
+    is_listed = _is_in_contents(passages)
+    log_odds = _VERSE * ((rhymes | np.roll(rhymes, 1)) & ~is_listed & ~is_row)
+    # One relative may head a biography of his own. Several short lines of them are a list.
+    is_kin = _is_among(passages.codes[starts], _KIN) & (lengths <= 12)
+    log_odds += _AMONG_KIN * (is_kin & (np.roll(is_kin, 1) | np.roll(is_kin, -1)) & ~is_listed)
+    # A biography or an entry begins with the words of its heading.
+    pairs = passages.codes[starts].astype(np.int64) << 21 | passages.codes.take(
+        starts + 1, mode="clip"
+    )
+    is_taken_up = (
+        (pairs == np.roll(pairs, -1)) & (2 * lengths < np.roll(lengths, -1)) & (lengths < 6)
+    )
+    return (
+        log_odds + _OPENS_ITS_TEXT * is_taken_up + _IN_CONTENTS * is_listed + _ROW_OF_NAMES * is_row
+    )
+
+
+def _is_in_contents(passages: Passages) -> Array:
+    """The short lines that follow a 目録, until a longer one or a line of the text's own."""
+    lengths, is_listed = passages.lengths, np.zeros(passages.count, bool)
+    ends = passages.codes.take(passages.lasts[:, None] + np.array([-1, 0]), mode="clip")
+    for number in np.flatnonzero((ends == ord("目")).any(axis=1) & (lengths < 20)).tolist():
+        if _CONTENTS.fullmatch(to_string(ends[number])) and not is_listed[number]:
+            run = np.append(lengths[number:] > 16, True).argmax()
+            is_listed[number : number + run] = True
+    return is_listed
+
+
+def _is_row_of_names(text: Text) -> Array:
+    """Short items with spaces between them, each of which reads as a name or a title."""
+    passages, running, is_row = text.passages, text.plain, np.zeros(text.passages.count, bool)
+    if not any(space in running.source for space in SPACES):
+        return is_row
+    spaces = np.flatnonzero(member_flags(SPACES).take(to_codes(running.source)))
+    cuts = np.union1d(passages.bounds, np.searchsorted(running.offsets, spaces))
+    owners, lengths = np.searchsorted(passages.bounds, cuts[:-1], side="right") - 1, np.diff(cuts)
+    firsts = run_starts(owners)
+    is_row = np.logical_and.reduceat((lengths > 1) & (lengths < 4), firsts)
+    is_row &= np.diff(firsts, append=len(owners)) > 1
+    if (items := is_row[owners]).any():
+        odds = wording_log_odds(passages.spans(cuts[:-1][items], cuts[1:][items]))
+        is_row &= np.bincount(owners[items], odds - 1.5, passages.count) > 0
+    return is_row
 
 
 def _judge_notes(text: Text, chances: Array, short: Array, log_odds: Array) -> None:

@@ -9,7 +9,7 @@ from ...text.characters import CHARACTER, LINE_END, SPACES, TAIL, is_mark, membe
 from ..layout import PARAGRAPH, Layout, Ranges, within
 
 NARROWEST, WIDEST = 8, 200
-# A line that has no others like it can be a wrap, or be cut short, only if a page could hold it.
+# A line that has no others like it can be a wrap only if a page could hold it.
 WIDEST_COLUMN = 60
 # How much of its page's width a line fills. A LONE line is the only one of its width.
 # A SOFT one fills no page, but its format reads on from it.
@@ -126,7 +126,8 @@ def _fills(widths: Array, certain: Array, empty_lines: Array, known: bool) -> tu
     fills = np.full(len(widths), RAGGED)
     if fits and enough and widths.max() == width:
         fills[full & np.roll(certain | (empty_lines > 0), -1)] = LONE
-    fills[certain | (empty_lines > 0) | (widths > WIDEST_COLUMN)] = CERTAIN
+    fills[(fills == LONE) & (widths > WIDEST_COLUMN)] = RAGGED
+    fills[certain | (empty_lines > 0)] = CERTAIN
     return fills, False
 
 

@@ -34,9 +34,9 @@ def wording_keys(lines: Passages) -> tuple[Array, Array]:
     return np.concatenate(keys), np.concatenate([lines for _, lines in parts])
 
 
-def wording_log_odds(lines: Passages) -> Array:
-    """A logistic regression, which lexicons/build/headings.py fits."""
-    (known, weights), (keys, owners) = _weights(), wording_keys(lines)
+def wording_log_odds(lines: Passages, fitted: tuple[Array, Array] | None = None) -> Array:
+    """A logistic regression, which lexicons/build/headings.py fits: keys and their weights."""
+    (known, weights), (keys, owners) = fitted or _weights(), wording_keys(lines)
     rows = np.searchsorted(known, keys).clip(max=len(known) - 1)
     return np.bincount(owners, weights[rows] * (known[rows] == keys), lines.count)
 
