@@ -46,6 +46,20 @@ def tei(texts):
     return f"<TEI>{''.join(paragraphs)}</TEI>"
 
 
+def page(texts):
+    line = '<TextLine id="l"><Coords points="9,0 9,900 0,900 0,0"/><TextEquiv><Unicode>{}</Unicode>'
+    regions = (
+        "".join(f"{line.format(c)}</TextEquiv></TextLine>\n" for c in columns(t)) for t in texts
+    )
+    return f"<PcGts>{''.join(f'<TextRegion>{lines}</TextRegion>' for lines in regions)}</PcGts>"
+
+
+def alto(texts):
+    line = '<TextLine><String CONTENT="{}" HPOS="9" VPOS="0" WIDTH="9" HEIGHT="900"/></TextLine>\n'
+    blocks = ("".join(map(line.format, columns(text))) for text in texts)
+    return f"<alto>{''.join(f'<TextBlock>{lines}</TextBlock>' for lines in blocks)}</alto>"
+
+
 DRESSES = {
     "plain.txt": "\n".join,
     "wrapped.txt": lambda texts: "\n\n".join("\n".join(columns(text)) for text in texts),
@@ -53,6 +67,8 @@ DRESSES = {
         "#+TITLE: a\n" + "".join(f"{c}¶\n" for text in texts for c in columns(text))
     ),
     "tei.xml": tei,
+    "page.xml": page,
+    "alto.xml": alto,
     "table.csv": lambda texts: "id,text\n" + "\n".join(f"{n},{t}" for n, t in enumerate(texts)),
     "records.jsonl": lambda texts: "\n".join(
         json.dumps({"id": 1, "text": t}, ensure_ascii=False) for t in texts

@@ -37,7 +37,7 @@ def run_of(text, style=""):
     return f"<w:r>{style}<w:t>{text}</w:t></w:r>"
 
 
-def word_file(body, notes=""):
+def word_file(body, notes="", more_styles=""):
     def links(**targets):
         rows = (
             f'<Relationship Id="{k}" Type="http://x/{k}" Target="{v}"/>' for k, v in targets.items()
@@ -51,7 +51,7 @@ def word_file(body, notes=""):
             "word/_rels/document.xml.rels": links(
                 styles="styles.xml", footnotes="footnotes.xml", comments="comments.xml"
             ),
-            "word/styles.xml": f'<w:styles xmlns:w="{W}">{styles}</w:styles>',
+            "word/styles.xml": f'<w:styles xmlns:w="{W}">{styles}{more_styles}</w:styles>',
             "word/document.xml": f'<w:document xmlns:w="{W}"><w:body>{body}</w:body></w:document>',
             "word/footnotes.xml": f'<w:footnotes xmlns:w="{W}"><w:footnote w:id="7"><w:p>{notes}</w:p></w:footnote></w:footnotes>',
             "word/comments.xml": f'<w:comments xmlns:w="{W}"><w:p>{run_of(BARE)}</w:p></w:comments>',

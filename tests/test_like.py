@@ -137,3 +137,22 @@ def test_editions_may_come_from_a_glob_and_are_still_never_overwritten(tmp_path)
     paths = tmp_path / "raw.txt", tmp_path / "edition.txt"
     summary = crfseg.punctuate_files(*paths, "fast", like=tmp_path.glob("edi*"), force=True)
     assert "also an input" in summary.failed[paths[0]]
+
+
+def test_a_refrain_is_followed_however_often_the_edition_has_it():
+    assert segment(unmarked(ODD), f"{ODD}\n" * 30).text == ODD
+
+
+@pytest.mark.parametrize(
+    "signed",
+    [
+        "所謂「亦有仁義，何必曰利」。此大旨也。",
+        "所謂「亦有仁義，何必曰利，」此大旨也。",
+        "子曰：「所謂『亦有仁義，何必曰利』。」此大旨也。",
+        "子曰：「所謂『亦有仁義，何必曰利。』」此大旨也。",
+    ],
+)
+def test_a_mark_stays_on_the_editions_side_of_a_quotation_mark(signed):
+    bare = unmarked(signed).translate(dict.fromkeys(map(ord, "「」『』")))
+    assert segment(bare, signed, marks="full").text == signed
+    assert segment(unmarked(signed), signed).text == signed
