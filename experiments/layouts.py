@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 from data import DEV_SETS, parser
@@ -140,6 +141,20 @@ def existing(data, model, split):
         print(f"{unit}: {1000 * added / marks:.1f} added to 1,000; {restored.mean():.3f} restored")
 
 
+def given_out(data, model, split):
+    """An editor who stopped: the last three clauses of every paragraph have no marks."""
+    corpus = data.read(["genres"], split)
+    passages, marks = corpus.passages, corpus.passages.marks.copy()
+    for start, end in pairwise(passages.bounds):
+        own = start + np.flatnonzero(marks[start:end])
+        marks[own[-3:] if len(own) > 8 else []] = 0
+    signs = np.array(["", *crfseg.MARKS])[marks]
+    pairs = np.strings.add(list("".join(passages.strings())), signs)
+    result = model.segment("\n".join(map("".join, np.split(pairs, passages.bounds[1:-1]))))
+    lost = (passages.marks > marks) & ~np.isin(np.arange(passages.size), passages.lasts)
+    print(f"marks that give out: {(result.marks[lost] > 0).mean():.3f} restored")
+
+
 def encodings(data, _model, split):
     """Samples of 30 characters from every set, in both scripts, less what an encoding lacks."""
     import opencc
@@ -162,7 +177,9 @@ def encodings(data, _model, split):
         print(f"{encoding}: read rightly {right}, misread {sum(wrong)}, of {SAMPLES} from each set")
 
 
-PARTS = {part.__name__: part for part in (layouts, headings, honorifics, existing, encodings)}
+PARTS = {
+    part.__name__: part for part in (layouts, headings, honorifics, existing, given_out, encodings)
+}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)

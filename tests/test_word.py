@@ -80,7 +80,7 @@ def test_links_fields_and_symbols_are_text_and_a_mark_follows_them(name):
         (run_of("待查", look("<w:vanish/>")), [], "hidden"),
         (field("PAGEREF a", run_of("三")), [], "page number"),
         (run_of("音悅", RAISED), ["音悅"], None),
-        (run_of("音悅", look('<w:eastAsianLayout w:combine="1"/>')) * 2, ["音悅音悅"], None),
+        (run_of("音", look('<w:eastAsianLayout w:combine="1"/>')) * 2, ["音音"], None),
         (run_of("音悅", look('<w:rStyle w:val="z"/>')), ["音悅"], None),
     ],
 )
