@@ -27,8 +27,9 @@ def mark_texts(
     decoder: Decoder,
     options: Options,
     editions: Editions | None,
+    model: str = "",
 ) -> list[Segmentation]:
-    """The texts go through the model as one batch."""
+    """The texts go through the model as one batch. `model` is its name."""
     texts = [text for text, _ in read]
     passages = Passages.join([text.passages for text in texts])
     matches = [editions.match(text.passages) for text in texts] if editions else []
@@ -49,7 +50,7 @@ def mark_texts(
             own = spans.take(slice(*np.searchsorted(spans.starts, [start, end]))).shifted(-start)
         left_alone = end - start - np.count_nonzero(is_open[start:end])
         parts = marks[start:end], chances[start:end], own, options.quotes, left_alone
-        results.append(Segmentation(text, file, *parts))
+        results.append(Segmentation(text, file, *parts, model=model))
     for number, match in enumerate(matches):
         results[number] = _with_loans(results[number], match, options)
     return results
