@@ -35,6 +35,11 @@ def test_a_juan_is_headed_by_its_opening_line_or_its_header():
         assert f"<title>{title}</title>" in writing.bound("html", "raw", [first, second]).decode()
 
 
+def test_a_closing_title_is_not_run_into_a_full_column():
+    columns = "先生年四十七在黃州寓居臨皋亭就東坡築雪堂¶\n" * 3
+    assert juan(1, f"{columns}　東坡集卷一¶\n").blocks[-1].plain == "東坡集卷一"
+
+
 def test_a_table_of_contents_is_not_a_run_of_chapters():
     listed = "".join(f"* {line}\n" for line in ("某集目錄", "卷一", "雪堂記", "卷二", "赤壁賦"))
     assert contents(juan(0, listed), juan(1, TEXT)) == [(1, "某集目錄"), (1, "卷一")]

@@ -21,13 +21,13 @@ from ..text.characters import (
 )
 from ..text.kinds import KINDS, Kind
 from ..text.lexicon import is_simplified
+from ..text.matter import JUAN
 from ..text.segmentation import Segmentation
 from .colophon import Making
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
 LISTED = "listed"  # a line of the source's own table of contents
 _BYLINE = regex.compile(r".*[撰著編编輯辑注註校譯译]$|[欽钦]定四[庫库]全[書书]")
-JUAN = "[卷巻][之第]*[〇零一二三四五六七八九十廿卅百千上中下首末0-9]+"
 _JUAN_AND_MORE = regex.compile(rf"(.*?{JUAN}\S*)\s(.*)")
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _AS_PRINTED = str.maketrans("()", "（）", "/")

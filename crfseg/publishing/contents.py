@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..plumbing.arrays import to_codes, to_string
 from ..text.lexicon import fold
-from .chapters import BYLINE, HEADING, JUAN, LISTED, Block, Chapter, Stretch
+from ..text.matter import JUAN
+from .chapters import BYLINE, HEADING, LISTED, Block, Chapter, Stretch
 from .colophon import colophon
 
 _NAMES_A_JUAN = re.compile(JUAN)

@@ -7,6 +7,9 @@ import numpy as np
 
 from ..plumbing.arrays import Array
 
+# How a title says which juan it heads.
+JUAN = "[卷巻][之第]*[〇零一二三四五六七八九十廿卅百千上中下首末0-9]+"
+
 
 class PassedOver(NamedTuple):
     """Han characters of a source that are not its text."""

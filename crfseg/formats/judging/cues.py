@@ -1,13 +1,15 @@
 """What the line ends and spaces of a page mean. Each is a cue for a break, which a judge weighs."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from ...plumbing.arrays import Array, run_starts, to_codes
+from ...plumbing.arrays import Array, run_starts, to_codes, to_string
 from ...text.characters import CHARACTER, SPACES, is_mark, member_flags
 from ...text.evidence import RATES, break_ratios, case_chances, rate_weights
 from ...text.gaps import FREE, Gaps, to_layout
+from ...text.matter import JUAN
 from ...text.passages import Passages
 from ...text.text import Text
 from ..layout import Layout, within
@@ -33,6 +35,7 @@ from .wording import wording_log_odds
 _SAMPLES, _CONTEXT = 32, 14
 _FEWEST_RAISED, _MOSTLY_RAISED, _BREAK_BEFORE_RAISED = 5, 0.6, 0.4
 _MORE_THAN_CHANCE = 0.25
+_LONGEST_TITLE, _CLOSING_TITLE = 30, re.compile(f".{{2,12}}{JUAN}[終终]?")
 _HEADING, _SURE_HEADING = 1.5, 4  # log-odds
 _NEGLIGIBLE, _SETTLED, _SURE = 0.15, 0.95, 0.98
 # For each sort of cue: how likely each of RATES is, before the text is read.
@@ -105,6 +108,7 @@ def _line_cues(
     may_be_heading = in_doubt & ((fills != FULL) | lies_low)
     in_doubt &= ~_reads_as_heading(lines, text, gaps, may_be_heading, is_raised | (fills == FULL))
     in_doubt &= ~lies_low | is_raised | (fills == FULL)
+    in_doubt[-1] &= not _ends_with_title(lines, text, gaps)
     priors = np.select(
         [
             fills == RAGGED,
@@ -225,6 +229,12 @@ def _main_text(layout: Layout, lines: Lines) -> tuple[Array, Passages, Array]:
     bounds = np.union1d([0, len(offsets)], gaps[lines.fills[:-1] == CERTAIN] + 1)
     marked = Gaps.blank(len(offsets))._replace(marks=marks * is_mark(marks))
     return offsets, Passages(shown.codes.take(positions), marked, bounds), gaps
+
+
+def _ends_with_title(lines: Lines, text: Passages, gaps: Array) -> bool:
+    """A juan closes with its title, set low, however full the column before it is."""
+    last = to_string(text.codes[gaps[-1] + 1 :][:_LONGEST_TITLE])
+    return bool(lines.indents[-1] > lines.indents[-2] and _CLOSING_TITLE.fullmatch(last))
 
 
 def _reads_as_heading(

@@ -17,9 +17,10 @@ from .wording import wording_log_odds
 
 LONGEST_HEADING, LONGEST_LABEL = 48, 3
 # What the layout adds to the log-odds of a heading.
-_ANY_LINE, _ENDS_IN_SAYING, _AFTER_A_CIRCLE, _IN_CONTENTS = -0.25, -6, 2, 4
+_ANY_LINE, _ENDS_IN_SAYING, _AFTER_A_CIRCLE, _IN_CONTENTS = -0.5, -6, 2, 4
 _LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, -7, -3.5
-_ROW_OF_NAMES, _OPENS_ITS_TEXT, _AMONG_KIN, _LEMMA = 6, 2, -4, -12
+_ROW_OF_NAMES, _OPENS_ITS_TEXT, _AMONG_KIN, _LEMMA = 7, 2, -4, -12
+_AMID_ENTRIES, _LONGEST_ENTRY, _REACH, _FEW_ENTRIES = -1, 30, 4, 4
 _NOTE, _NOTE_ON_HEADING = -6, 5
 _VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
 _KIN = "曾祖父母妣考兄弟姊妹妻娶配子女孫孙長长次"
@@ -87,7 +88,10 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
     log_odds += _ENDS_IN_SAYING * _is_among(passages.codes[passages.lasts], "曰")
     is_last = np.zeros(passages.count, bool)
     is_last[np.minimum(text.text_bounds[1:], main) - 1] = True
-    log_odds += _NOTHING_FOLLOWS * is_last
+    # Only the title of a juan stands after its text.
+    lasts = np.flatnonzero(is_last)
+    endings = passages.codes.take(passages.lasts[lasts, None] - np.arange(1, 5), mode="clip")
+    log_odds[lasts] += _NOTHING_FOLLOWS * ~_is_among(endings, "卷巻").any(axis=1)
     if not text.apart:
         log_odds += _from_neighbours(text, is_last)
     if lines:
@@ -111,7 +115,13 @@ def _from_neighbours(text: Text, is_last: Array) -> Array:
     # Many titles and names have four characters, so it takes three such lines to be verse.
     rhymes &= (lengths > 4) | np.roll(rhymes, 1) | np.roll(rhymes, -1)
     is_listed = _is_in_contents(passages)
-    log_odds = _VERSE * ((rhymes | np.roll(rhymes, 1)) & ~is_listed & ~is_row)
+    is_verse = (rhymes | np.roll(rhymes, 1)) & ~is_listed & ~is_row
+    log_odds = _VERSE * is_verse
+    # A heading stands above a text. Amid many short lines, a line is more often a list's entry.
+    is_entry = (lengths <= _LONGEST_ENTRY) & ~is_verse & ~is_listed & ~is_row
+    is_entry[text.main_count :] = False
+    near = np.convolve(is_entry, np.ones(2 * _REACH + 1))[_REACH:-_REACH] - is_entry
+    log_odds = log_odds + _AMID_ENTRIES * (near - _FEW_ENTRIES).clip(0) * is_entry
     # One relative may head a biography of his own. Several short lines of them are a list.
     is_kin = _is_among(passages.codes[starts], _KIN) & (lengths <= 12)
     log_odds += _AMONG_KIN * (is_kin & (np.roll(is_kin, 1) | np.roll(is_kin, -1)) & ~is_listed)
