@@ -232,6 +232,7 @@ def test_signs_nest_with_elements(source, start, end, expected):
         ("a.docx", lambda: word_file("<w:p/>" * 4_000_000)),
         ("a.docx", lambda: word_file(" " * 41_000_000)),
         ("a.epub", lambda: zipped({"META-INF/container.xml": "<a/>" * 4_000_001})),
+        ("a.docx", lambda: word_file("<w:hyperlink/>" * 300_001)),
         ("a.md", lambda: "*a* " * 500_001),
     ],
 )

@@ -42,7 +42,8 @@ def with_headings(text: Text, layout: Layout, lines: Lines | None, lemmas: Array
     is_short = (passages.lengths <= LONGEST_HEADING) & (passages.marks[passages.lasts] == 0)
     if len(short := np.flatnonzero(is_short & (chances == 0))):
         log_odds = _layout_log_odds(text, lines)[short]
-        log_odds += _LEMMA * np.isin(passages.lasts[short], lemmas)
+        if len(lemmas):
+            log_odds += _LEMMA * np.isin(passages.lasts[short], lemmas)
         log_odds = yield from _with_wording(passages.take(short), log_odds)
         chances[short] = 1 / (1 + np.exp(-log_odds))
         if text.notes:
@@ -111,11 +112,13 @@ def _from_neighbours(text: Text, is_last: Array) -> Array:
     passages = text.passages
     lengths, starts = passages.lengths, passages.bounds[:-1]
     is_row = _is_row_of_names(text)
-    rhymes = (np.diff(lengths, append=0) == 0) & np.isin(lengths, _VERSE_LENGTHS) & ~is_last
+    rhymes = (
+        (lengths == _after(lengths)) & (lengths[:, None] == _VERSE_LENGTHS).any(axis=1) & ~is_last
+    )
     # Many titles and names have four characters, so it takes three such lines to be verse.
-    rhymes &= (lengths > 4) | np.roll(rhymes, 1) | np.roll(rhymes, -1)
+    rhymes &= (lengths > 4) | _before(rhymes) | _after(rhymes)
     is_listed = _is_in_contents(passages)
-    is_verse = (rhymes | np.roll(rhymes, 1)) & ~is_listed & ~is_row
+    is_verse = (rhymes | _before(rhymes)) & ~is_listed & ~is_row
     log_odds = _VERSE * is_verse
     # A heading stands above a text. Amid many short lines, a line is more often a list's entry.
     is_entry = (lengths <= _LONGEST_ENTRY) & ~is_verse & ~is_listed & ~is_row
@@ -124,14 +127,12 @@ def _from_neighbours(text: Text, is_last: Array) -> Array:
     log_odds = log_odds + _AMID_ENTRIES * (near - _FEW_ENTRIES).clip(0) * is_entry
     # One relative may head a biography of his own. Several short lines of them are a list.
     is_kin = _is_among(passages.codes[starts], _KIN) & (lengths <= 12)
-    log_odds += _AMONG_KIN * (is_kin & (np.roll(is_kin, 1) | np.roll(is_kin, -1)) & ~is_listed)
+    log_odds += _AMONG_KIN * (is_kin & (_before(is_kin) | _after(is_kin)) & ~is_listed)
     # A biography or an entry begins with the words of its heading.
     pairs = passages.codes[starts].astype(np.int64) << 21 | passages.codes.take(
         starts + 1, mode="clip"
     )
-    is_taken_up = (
-        (pairs == np.roll(pairs, -1)) & (2 * lengths < np.roll(lengths, -1)) & (lengths < 6)
-    )
+    is_taken_up = (pairs == _after(pairs)) & (2 * lengths < _after(lengths)) & (lengths < 6)
     return (
         log_odds + _OPENS_ITS_TEXT * is_taken_up + _IN_CONTENTS * is_listed + _ROW_OF_NAMES * is_row
     )
@@ -179,3 +180,12 @@ def _judge_notes(text: Text, chances: Array, short: Array, log_odds: Array) -> N
 
 def _is_among(codes: Array, members: str) -> Array:
     return member_flags(members).take(codes)
+
+
+def _before(values: Array) -> Array:
+    """Return for each line the value of the line before it."""
+    return np.concatenate([np.zeros(1, values.dtype), values[:-1]])
+
+
+def _after(values: Array) -> Array:
+    return np.concatenate([values[1:], np.zeros(1, values.dtype)])

@@ -1,5 +1,7 @@
 """Words that are raised to the top of a new line (抬頭), or have a space before them (平闕)."""
 
+from functools import cache
+
 import numpy as np
 
 from ...plumbing.arrays import Array, to_codes
@@ -21,10 +23,15 @@ def is_honoured(codes: Array, gaps: Array) -> Array:
     if not len(codes):
         return np.zeros(len(gaps), bool)
     first, second = (fold(codes.take(gaps + offset, mode="clip")) for offset in (1, 2))
-    words = to_codes(_WORDS.replace(" ", "")).astype(np.int64)
     pairs = first.astype(np.int64) << FOLDED_BITS | second
-    is_word = np.isin(pairs, words[::2] << FOLDED_BITS | words[1::2])
+    is_word = _words().take(np.searchsorted(_words(), pairs), mode="clip") == pairs
     return member_flags(_FIRST)[first] | member_flags(_SECOND)[second] | is_word
+
+
+@cache
+def _words() -> Array:
+    codes = to_codes(_WORDS.replace(" ", "")).astype(np.int64)
+    return np.sort(codes[::2] << FOLDED_BITS | codes[1::2])
 
 
 def governs(codes: Array, gaps: Array) -> Array:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from html.parser import HTMLParser
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ..catalogue import Reading
@@ -37,9 +37,9 @@ _CONTINUES_HEAD = {"title", "script", "style", "template", "noscript", "meta", "
 _CHARSET = re.compile(r"""(<meta\s[^<>]*?charset\s*=\s*["']?)(?!utf-8\b)[\w.:-]+""", re.IGNORECASE)
 _REST_OF_TAG = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>?"""
 _MARKUP = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|(<!--(?:-?>|.*?(?:--!?>|\Z))"
-    rf"|<(script|style|textarea|title|iframe)\b{_REST_OF_TAG}(?:(?<=/>)|.*?(?:</\2|\Z))"
-    rf"|</?[a-z]{_REST_OF_TAG}|<[!?/][^>]*+|&#?[a-z0-9]{{1,40}};)",
+    r"<(?:!\[CDATA\[.*?(?:\]\]>|\Z)|(!--(?:-?>|.*?(?:--!?>|\Z))"
+    rf"|(script|style|textarea|title|iframe)\b{_REST_OF_TAG}(?:(?<=/>)|.*?(?:</\2|\Z))"
+    rf"|/?[a-z]{_REST_OF_TAG}|[!?/][^>]*+))",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -65,12 +65,9 @@ def find_html(source: str, markup: Markup, shift: int = 0, *, is_xml: bool = Fal
         raise InputError(f"it cannot be read as HTML: {error}") from None
 
 
-def html_structure(source: str) -> list[tuple[bool, str]]:
+def html_structure(source: str) -> list[tuple[bool, list[Any]]]:
     """Return for each page whether it is XML too, and its markup as it is written."""
-    return [
-        (is_well_formed(page), "".join(tag for tag, _ in _MARKUP.findall(page) if tag[:1] == "<"))
-        for page in source.split("\0")
-    ]
+    return [(is_well_formed(page), _MARKUP.findall(page)) for page in source.split("\0")]
 
 
 def declare_html_utf8(page: str) -> str:
@@ -140,8 +137,10 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         start = self._arrive()
-        found = _MARKUP.match(self._source, start - self._shift)
-        end = found.end() + self._shift if found else start
+        end = start + len(f"</{tag}>")
+        if not self._source.startswith(">", end - 1 - self._shift):  # it has more than its name
+            found = _MARKUP.match(self._source, start - self._shift)
+            end = found.end() + self._shift if found else start
         if self._open[tag]:
             while self._stack[-1].name != tag:
                 self._close(start, start)

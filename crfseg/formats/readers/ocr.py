@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -82,28 +83,37 @@ def _transcriptions(source: str, tree: Tree, names: list[str]) -> set[int]:
     several versions. A line's first version is read, or else whichever has something in it.
     """
     versions = defaultdict(list)
-    for number, name in enumerate(names):
-        if name == "Unicode" and source[slice(*tree.edges(number)[1:3])].strip():
+    numbers = [number for number, name in enumerate(names) if name == "Unicode"]
+    for number, (start, end) in zip(numbers, tree.bounds[numbers, 1:3].tolist(), strict=True):
+        if source[start:end].strip():
             version = tree.parents[number]
             index = tree.attributes[version].get("index", "")
             versions[tree.parents[version]].append((int(index) if index.isdecimal() else 0, number))
+    ancestry = lru_cache(lambda element: {element, *tree.ancestors(element)})
     chosen, covered, holders = set(), set[int](), set[int]()
     for level in ("TextLine", "Word", "Glyph", "TableCell", "TextRegion"):
         for owner in (owner for owner in versions if names[owner] == level):
-            above = set(tree.ancestors(owner))
-            if owner not in holders and not above & covered:
+            above = ancestry(tree.parents[owner])
+            if owner not in holders and above.isdisjoint(covered):
                 chosen.add(min(versions[owner])[1])
                 covered.add(owner)
                 holders |= above
     return chosen
 
 
+@lru_cache
+def _role_of(*kinds: str) -> Role | None:
+    found = (_TYPES.get(re.sub(r"[-_ ]|[:#].*", "", kind).lower()) for kind in kinds)
+    return next(filter(None, found), None)
+
+
 def _add_area(
     tree: Tree, number: int, kinds: list[str], markup: Markup, is_region: bool, reading: Reading
 ) -> None:
+    role = _role_of(*kinds)
+    if role is None and not is_region and reading.lines != "paragraphs":
+        return
     start, end = tree.span(number)
-    found = (_TYPES.get(re.sub(r"[-_ ]|[:#].*", "", kind).lower()) for kind in kinds)
-    role: Role | None = next(filter(None, found), None)
     if role is not None:
         markup.ranges[role].append((start, end))
     if is_region or role == HEADING or (reading.lines == "paragraphs" and role != NOTE):

@@ -7,17 +7,23 @@ on each side of them before a file is read. Those that stay empty are taken out 
 import re
 from collections.abc import Iterator
 
+from ...errors import InputError
 from .word_fields import fields_in, glyphs_in
 from .word_parts import Part, prefix_of
 
 # How the tags that we add end. The spaces mean nothing in XML, and no program writes them.
 OURS = "\t \t>"
+_MOST_TAGS = 300_000
 _WANTS_ROOM = re.compile(r"hyperlink|fldChar|fldSimple|ruby\b|sym(?:Ex)? |:extent |:shape ")
 _LINK_LOOK = re.compile(r"<(?:\w+:)?(?:rStyle|color|u)\b[^<>]*/>")
 _EARLIER_LOOK = re.compile(r"<((?:\w+:)?rPrChange)\b(?:[^<>]*/>|.*</\1>)", re.DOTALL)
 
 
 def with_room(parts: list[str]) -> list[str]:
+    if sum(len(_WANTS_ROOM.findall(part)) for part in parts) > _MOST_TAGS:
+        raise InputError(
+            f"it has over the limit of {_MOST_TAGS:,} tags of links, fields and pictures: split it"
+        )
     return [_with_room(part) if _WANTS_ROOM.search(part) else part for part in parts]
 
 

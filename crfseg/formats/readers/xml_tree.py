@@ -16,7 +16,8 @@ ROOT = -1
 type Edges = tuple[int, int, int, int]
 _NO_ATTRIBUTES: dict[str, str] = {}
 _MARKUP = re.compile(
-    r"""<!\[CDATA\[.*?\]\]>|(<!--.*?-->|<[^<>"']*+(?:(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>)""",
+    r"<!\[CDATA\[.*?\]\]>|(<!--.*?-->|"
+    r"""(?:<(?!!--|!\[)[^<>"']*+(?:(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>)++)""",
     re.DOTALL,
 )
 _DECLARED_ENCODING = re.compile(
