@@ -8,11 +8,11 @@ from copy import copy
 import numpy as np
 
 from ..errors import InputError
-from ..plumbing.arrays import Array, spread, to_codes, to_string
-from ..tagging.index import Index
+from ..plumbing.arrays import spread
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
-from ..text.lexicon import FOLDED_BITS, fold
+from ..tagging.trie import Trie
+from ..text.lexicon import folded
 from ..text.tables import read_table
 from .base import ABSENT, Column, Windowed
 
@@ -29,9 +29,9 @@ class Words(Windowed):
     def __init__(self, words: Iterable[tuple[str, str]] | None = None, *, width: int = 2) -> None:
         super().__init__(width)
         pairs = _bundled_words() if words is None else list(words)
-        folded = to_string(fold(to_codes("\n".join(word for word, _ in pairs)))).split("\n")
+        forms = folded("\n".join(word for word, _ in pairs)).split("\n")
         types = defaultdict(set)
-        for word, (_, kind) in zip(folded, pairs, strict=False):
+        for word, (_, kind) in zip(forms, pairs, strict=False):
             if len(word) > 1:
                 types[word].add(kind)
         if not types:
@@ -41,10 +41,10 @@ class Words(Windowed):
     def _hold(self, folded_words: list[str], types: list[str]) -> None:
         self._words, self._types = folded_words, types
         self._type_names, self._type_ids = np.unique(self._types, return_inverse=True)
-        self._trie = _build_trie(self._words)
+        self._trie = Trie(self._words)
 
     def columns(self, stream: Stream) -> Iterator[Column]:
-        starts, ends, numbers = self._match(stream.folded)
+        starts, ends, numbers = self._trie.match(stream.folded)
         covered, lengths = spread(starts, ends), ends - starts
         word, tag = np.full((2, len(stream)), ABSENT)
         word[covered] = np.repeat(numbers, lengths)
@@ -60,7 +60,7 @@ class Words(Windowed):
             yield Column(name, values, spell=self._words.__getitem__, folded=True)
 
     def coverage(self, stream: Stream) -> float:
-        starts, ends, _ = self._match(stream.folded)
+        starts, ends, _ = self._trie.match(stream.folded)
         return float((ends - starts).sum() / stream.inside.sum())
 
     def settings(self) -> State:
@@ -76,46 +76,12 @@ class Words(Windowed):
         restored._hold(tables["words"], tables["types"])
         return restored
 
-    def _match(self, folded: Array) -> tuple[Array, Array, Array]:
-        """Return the start, end and number of each word, taking the longest from the left."""
-        lengths, numbers = np.zeros((2, len(folded)), np.int64)
-        at, nodes = np.arange(len(folded)), np.zeros(len(folded), np.int64)
-        for depth, (index, completed) in enumerate(self._trie):
-            nodes = index.find(nodes << FOLDED_BITS | folded.take(at + depth, mode="clip"))
-            at, nodes = at[nodes > 0], nodes[nodes > 0].astype(np.int64)
-            whole = completed[nodes] >= 0
-            lengths[at[whole]], numbers[at[whole]] = depth + 1, completed[nodes[whole]]
-        chosen, free = [], 0
-        candidates = np.flatnonzero(lengths)
-        for start, length in zip(candidates.tolist(), lengths[candidates].tolist(), strict=True):
-            if start >= free:
-                chosen.append(start)
-                free = start + length
-        starts = np.array(chosen, np.int64)
-        return starts, starts + lengths[starts], numbers[starts]
-
     def _spell_tag(self, tag: int) -> str:
         kind, place = divmod(tag, len(_PLACES_IN_WORD))
         return f"{_PLACES_IN_WORD[place]}-{self._type_names[kind]}"
 
 
-def _build_trie(words: list[str]) -> list[tuple[Index, Array]]:
-    """For each depth, index (parent node, character), and give the word that ends at each node."""
-    lengths = np.array([len(word) for word in words])
-    codes, starts = to_codes("".join(words)), np.cumsum(lengths) - lengths
-    alive, nodes, trie = np.arange(len(words)), np.zeros(len(words), np.int64), []
-    for depth in range(lengths.max()):
-        keys = nodes << FOLDED_BITS | codes[starts[alive] + depth]
-        index = Index.of(keys)
-        nodes, ends = index.find(keys).astype(np.int64), lengths[alive] == depth + 1
-        completed = np.full(len(index) + 1, ABSENT)
-        completed[nodes[ends]] = alive[ends]
-        trie.append((index, completed))
-        alive, nodes = alive[~ends], nodes[~ends]
-    return trie
-
-
 def _bundled_words() -> list[tuple[str, str]]:
-    return [
-        (word, kind) for name in ("tang_reigns", "tang_words") for word, kind in read_table(name)
-    ]
+    reigns = {name for name, _, _, dynasty, _ in read_table("reigns") if dynasty in ("唐", "武周")}
+    words = [(word, kind) for word, kind in read_table("tang_words")]
+    return [(name, "reign") for name in sorted(reigns)] + words

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes
+from ..plumbing.arrays import CODE_POINTS, Array, count_values, to_codes, to_string
 from .characters import LACUNA
 from .tables import read_table
 
@@ -21,6 +21,10 @@ FOLDING = len(FOLDING_TABLES)
 def fold(codes: Array, folding: int = FOLDING) -> Array:
     """Give traditional, simplified and variant forms one code, and all lacunae another."""
     return _folded_codes(folding).take(codes, mode="clip")
+
+
+def folded(words: str) -> str:
+    return to_string(fold(to_codes(words)))
 
 
 def is_simplified(codes: Array) -> bool:
