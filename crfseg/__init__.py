@@ -27,12 +27,14 @@ _HOMES = {
     "Segmenter": "segmenter",
     "Solver": "crf.suite",
     "Vectors": "neural.vectors",
+    "WordList": "tagging.word_list",
     "ablate": "ablation.study",
     "adapt": "training",
     "embed": "neural.cbow",
     "evaluate": "api",
     "instances": "crf.instances",
     "load": "api",
+    "names": "api",
     "punctuate": "api",
     "punctuate_files": "batch.run",
     "read_corpus": "corpora.reading",
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
     from .ablation.arms import Arm
     from .ablation.report import Ablation
     from .ablation.study import ablate
-    from .api import evaluate, load, punctuate, segment
+    from .api import evaluate, load, names, punctuate, segment
     from .batch.run import punctuate_files
     from .corpora.corpus import Corpus
     from .corpora.reading import read_corpus
@@ -67,6 +69,7 @@ if TYPE_CHECKING:
     from .review.mistakes import report_errors
     from .review.proofreading import review_page
     from .segmenter import Segmenter
+    from .tagging.word_list import WordList
     from .text.characters import MARKS
     from .text.segmentation import Segmentation
     from .training import adapt, train, train_as_in_paper

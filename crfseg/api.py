@@ -16,6 +16,7 @@ from .segmenter import Extractors, Segmenter, bundled, unfailing
 from .sources import Source, require_strings
 from .tagging import modelfile
 from .tagging.modelfile import State
+from .text.rows import Row
 from .text.segmentation import Segmentation
 
 type ModelLike = Segmenter | PathLike | None
@@ -57,9 +58,7 @@ def punctuate(text: Any, model: ModelLike = None, **options: Any) -> Any:
 
     if not hasattr(text, "notna"):
         return punctuated(text)
-    if text.ndim != 1:
-        raise InputError("give one column of the DataFrame, as in frame['text']")
-    result, present = text.astype(object), text.notna().to_numpy()
+    result, present = _column(text).astype(object), text.notna().to_numpy()
     result[present] = punctuated(text[present])
     return result if text.dtype == "category" else result.astype(text.dtype)
 
@@ -82,6 +81,8 @@ def segment(
     offered, editions = Given(corrections, for_one=is_one).offered(), index_editions(settings)
     sources = list(map(Source, [text] if is_one else require_strings(text)))
     results = unfailing(segmenter.segment_sources(sources, settings, editions))
+    if settings.asker:
+        settings.asker.conclude()
     for number, result in enumerate(results):
         if offered:
             results[number], remark = offered.corrected(segmenter, result, settings, editions)
@@ -90,9 +91,29 @@ def segment(
     return results[0] if is_one else results
 
 
+def names(text: str | Iterable[str], model: ModelLike = None, **options: Any) -> list[Row]:
+    """Return a row for each person, place, office and date. The keywords are those of `segment`.
+
+    With many texts, `file` is each one's number from 0, or its label in a pandas Series.
+    """
+    options |= {"names": True}
+    if isinstance(text, str):
+        return segment(text, model, **options).names()
+    texts: Any = _column(text).dropna() if hasattr(text, "notna") else require_strings(text)
+    labels = texts.index if hasattr(text, "notna") else range(len(texts))
+    results = zip(labels, segment(texts, model, **options), strict=True)
+    return [row | {"file": label} for label, result in results for row in result.names()]
+
+
 def evaluate(corpus: Corpus, model: ModelLike = None, **options: Any) -> Score:
     """Score a model on a punctuated corpus."""
     return load(model).evaluate(corpus, **options)
+
+
+def _column(series: Any) -> Any:
+    if series.ndim != 1:
+        raise InputError("give one column of the DataFrame, as in frame['text']")
+    return series
 
 
 def _locate(model: PathLike) -> Path:

@@ -1,17 +1,19 @@
 """From texts that have been read to their results: marks, signs, and what editions lend."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap, zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .options import Options
-from .plumbing.arrays import to_bounds
-from .tagging.decoding import Carried, Decoder
+from .options import Options, Words
+from .plumbing.arrays import Array, to_bounds
+from .tagging.decoding import Carried, Decoder, Observer
 from .tagging.existing import gaps_to_fill
+from .text.kinds import NAMES
+from .text.name_rows import tagged_names
 from .text.nesting import nested
 from .text.passages import Passages
 from .text.segmentation import Loans, Segmentation, WritableFile
@@ -20,6 +22,51 @@ from .text.text import Text
 
 if TYPE_CHECKING:
     from .editions.carrying import Editions, Match
+    from .llm.pieces import Draft
+    from .top.finder import SpanFinder
+
+type FinderFor = Callable[[Collection[int], Passages], SpanFinder]
+
+
+class Batch:
+    """Texts that go through the model together, with all that has a say in their marks."""
+
+    def __init__(self, texts: Sequence[Text], options: Options, editions: Editions | None) -> None:
+        self.texts, self.options = texts, options
+        self.passages, self.listed = Passages.join([text.passages for text in texts]), Spans.of()
+        if options.word_list:
+            self.passages, self.listed = options.word_list.find(self.passages)
+        self.matches = [editions.match(text.passages) for text in texts] if editions else []
+        self.parts = list(
+            starmap(slice, pairwise(to_bounds([t.passages.size for t in texts]).tolist()))
+        )
+
+    def tagged(self) -> Spans:
+        """Return the names that the sources' own markup shows."""
+        pairs = zip(self.texts, self.parts, strict=True)
+        return Spans.join([tagged_names(t).shifted(p.start) for t, p in pairs if t.matter.names])
+
+    def decode(
+        self, decoder: Decoder, observe: Observer | None = None
+    ) -> tuple[Array, Array, Array]:
+        """As `Decoder.punctuate`."""
+        carried, open_gaps = None, partial(gaps_to_fill, self.passages, self.texts)
+        if self.matches:
+            parts = zip(*(match.carried for match in self.matches), strict=True)
+            carried = Carried._make(map(np.concatenate, parts))
+        is_filled = self.options.existing == "fill"
+        return decoder.punctuate(self.passages, None if is_filled else open_gaps, carried, observe)
+
+    def drafts(self, decoder: Decoder) -> list[Draft]:
+        """Return what a language model is judged against, and which gaps are left to it."""
+        from .llm.pieces import Draft
+
+        marks, chances, wanted = self.decode(replace(decoder, advance=lambda _: None))
+        gaps = self.passages.gaps
+        wanted &= (gaps.marks == 0) & ~gaps.sealed & ((gaps.joins == 0) | (marks > 0))
+        for part, match in zip(self.parts, self.matches, strict=False):
+            wanted[part] &= ~match.carried.known
+        return [Draft(marks[part], chances[part], wanted[part]) for part in self.parts]
 
 
 def mark_texts(
@@ -27,39 +74,44 @@ def mark_texts(
     decoder: Decoder,
     options: Options,
     editions: Editions | None,
+    finder_for: FinderFor,
     model: str = "",
 ) -> list[Segmentation]:
-    """The texts go through the model as one batch. `model` is its name."""
-    texts = [text for text, _ in read]
-    passages = Passages.join([text.passages for text in texts])
-    matches = [editions.match(text.passages) for text in texts] if editions else []
-    carried = None
-    if matches:
-        carried = Carried._make(
-            map(np.concatenate, zip(*(m.carried for m in matches), strict=True))
-        )
-    open_gaps = None if options.existing == "fill" else partial(gaps_to_fill, passages, texts)
-    marks, chances, is_open = decoder.punctuate(passages, open_gaps, carried)
+    """`model` is the name of the one that `decoder` runs."""
+    batch = Batch([text for text, _ in read], options, editions)
+    passages, complete = batch.passages, [True] * len(read)
+    matched = [np.count_nonzero(m.documents >= 0) / max(len(m.documents), 1) for m in batch.matches]
+    if options.asker and passages.size:
+        from .llm.reader import read_again
+
+        answers = read_again(options.asker, batch.texts, batch.drafts(decoder), decoder.threshold)
+        pairs = zip_longest(batch.matches, (match for match, _ in answers))
+        batch.matches = [edition.before(answer) if edition else answer for edition, answer in pairs]
+        complete = [is_complete for _, is_complete in answers]
+    finder = finder_for(options.kinds, passages) if options.kinds and passages.size else None
+    marks, chances, is_open = batch.decode(decoder, finder.observe if finder else None)
     if options.existing == "retype":
         marks = decoder.retype(passages.with_marks(marks))
-    spans = find_spans(passages.with_marks(marks)) if options.marks == "full" else Spans.of()
-    ranges, results = pairwise(to_bounds([text.passages.size for text in texts]).tolist()), []
-    for (text, file), (start, end) in zip(read, ranges, strict=True):
+    spans, results = (
+        finder.finish(marks, batch.listed, batch.tagged()) if finder else Spans.of(),
+        [],
+    )
+    for number, ((text, file), part) in enumerate(zip(read, batch.parts, strict=True)):
         own = spans
         if len(spans.starts):
-            own = spans.take(slice(*np.searchsorted(spans.starts, [start, end]))).shifted(-start)
-        left_alone = end - start - np.count_nonzero(is_open[start:end])
-        parts = marks[start:end], chances[start:end], own, options.quotes, left_alone
-        results.append(Segmentation(text, file, *parts, model=model))
-    for number, match in enumerate(matches):
-        results[number] = _with_loans(results[number], match, options)
+            own = spans.take(slice(*np.searchsorted(spans.starts, [part.start, part.stop])))
+            own = own.shifted(-part.start)
+        left_alone = text.passages.size - int(is_open[part].sum())
+        parts = marks[part], chances[part], own, options.quotes, left_alone
+        find_names = (
+            None if options.names else partial(_find_names, finder_for, text, options.words)
+        )
+        result = Segmentation(text, file, *parts, model=model, find_names=find_names)
+        if batch.matches:
+            share = matched[number] if matched else 0
+            result = _with_loans(result, batch.matches[number], options, share, complete[number])
+        results.append(result)
     return results
-
-
-def find_spans(passages: Passages) -> Spans:
-    from .pairs.model import bundled_pair_model
-
-    return bundled_pair_model().find(passages).in_order()
 
 
 def index_editions(options: Options) -> Editions | None:
@@ -71,7 +123,16 @@ def index_editions(options: Options) -> Editions | None:
     return Editions.of(editions)
 
 
-def _with_loans(result: Segmentation, match: Match, options: Options) -> Segmentation:
+def _find_names(finder_for: FinderFor, text: Text, words: Words, marks: Array) -> Spans:
+    if not len(marks):
+        return Spans.of()
+    batch = Batch([text], Options(words=words), None)
+    return finder_for(NAMES, batch.passages).finish(marks, batch.listed, batch.tagged())
+
+
+def _with_loans(
+    result: Segmentation, match: Match, options: Options, matched: float, is_complete: bool
+) -> Segmentation:
     """Where an edition has a kind of sign, its own stand, and the network's do not."""
     spans, lent = result.spans, np.zeros(len(result.spans.starts), bool)
     if options.marks == "full":
@@ -81,8 +142,8 @@ def _with_loans(result: Segmentation, match: Match, options: Options) -> Segment
         lent = np.isin(spans.starts, match.spans.starts) & (spans.chances == 1)
     lenders = np.where(match.carried.known, match.documents, -1)
     of_spans = np.where(lent, match.documents[spans.starts], -1)
-    matched = np.count_nonzero(match.documents >= 0) / max(len(lenders), 1)
-    loans = Loans(match.names, lenders, of_spans, matched)
+    asked = options.asker.model if options.asker else ""
+    loans = Loans(match.names, lenders, of_spans, matched, asked, is_complete)
     gaps = result.parsed.passages.gaps
     layout = np.where((match.mark_orders > 0) & (gaps.marks == 0), match.mark_orders, gaps.layout)
     parsed = result.parsed.with_gaps(gaps._replace(layout=layout))

@@ -1,10 +1,10 @@
 """A Segmenter: a trained model, with all that it takes to punctuate, score and save."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any, cast, overload
 
@@ -12,9 +12,9 @@ from .corpora.corpus import Corpus
 from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
 from .formats.judging.asking import answered
-from .marking import find_spans, index_editions, mark_texts
+from .marking import Batch, index_editions, mark_texts
 from .migration import UPGRADES
-from .models import read_bundled, with_shared_statistics
+from .models import BUNDLED, read_bundled, with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array
 from .plumbing.files import PathLike
@@ -30,8 +30,11 @@ from .text.segmentation import Segmentation, WritableFile
 from .text.text import Text
 
 if TYPE_CHECKING:
+    from .chat.asker import Asker
     from .editions.carrying import Editions
     from .features import Feature
+    from .top.finder import SpanFinder
+    from .top.model import TopStage
 
 # An alias is evaluated only on demand, so `inspect.signature` works without those imports.
 type Indexed = Editions | None
@@ -106,21 +109,39 @@ class Segmenter:
         """Punctuate texts that have been read, each with its file."""
         size = sum(text.passages.size for text, _ in read)
         with self._decoder(options, size, progress) as decoder:
-            return mark_texts(read, decoder, options, editions)
+            return mark_texts(read, decoder, options, editions, span_finder)
+
+    def unsent(self, sources: Sequence[Source], options: Options, editions: Indexed) -> int:
+        """Return how many characters of these would go to the language model."""
+        from .llm.reader import questions_for
+
+        results = answered([source.read(options) for source in sources], self._judge)
+        texts = [result[0] for result in results if not isinstance(result, InputError)]
+        batch = Batch(texts, options, editions)
+        if not (options.asker and batch.passages.size):
+            return 0
+        with self._decoder(options, 0, progress=False) as decoder:
+            return options.asker.unsent(questions_for(texts, batch.drafts(decoder)))
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
         corpus = corpus.punctuated()
-        return self.score(corpus, self.predict(corpus, **options)[0], options.get("marks"))
+        if not options.get("llm"):
+            return self.score(corpus, self.predict(corpus, **options)[0], options.get("marks"))
+        progress, settings = options.pop("progress", False), Options(**options)
+        cast("Asker", settings.asker).is_shown = progress
+        [result] = self._segment_all([as_one_source(corpus.passages.strings())], settings)
+        spans = SpanScore.of(corpus, result.spans, settings.kinds)
+        return replace(Score.compare(corpus, result.marks), spans=spans)
 
     @staticmethod
     def score(corpus: Corpus, marks: Array, wanted: str | None) -> Score:
-        """Score the marks that `predict` gave and, if they are wanted, the signs that follow."""
-        score = Score.compare(corpus, marks)
-        if wanted != "full":
+        """Score the marks that `predict` gave, the signs if they are wanted, and any names."""
+        score, has_names = Score.compare(corpus, marks), any(d.names for d in corpus.documents)
+        if not (kinds := Options(marks=wanted or "typed", names=has_names).kinds):
             return score
-        spans = find_spans(corpus.passages.bare().with_marks(marks))
-        return replace(score, spans=SpanScore.of(corpus, spans))
+        spans = span_finder(kinds, corpus.passages.bare()).finish(marks)
+        return replace(score, spans=SpanScore.of(corpus, spans, kinds))
 
     def predict(
         self, corpus: Corpus, *, progress: bool = False, **options: Any
@@ -133,8 +154,11 @@ class Segmenter:
                 warnings.warn(message, stacklevel=3)
         if options.get("like"):
             raise InputError("a model is scored on its own, without an edition to follow")
-        with self._decoder(Options(**options), corpus.size, progress) as decoder:
-            return decoder.punctuate(corpus.passages.bare())[:2]
+        settings, passages = Options(**options), corpus.passages.bare()
+        if settings.word_list:
+            passages = settings.word_list.find(passages)[0]
+        with self._decoder(settings, corpus.size, progress) as decoder:
+            return decoder.punctuate(passages)[:2]
 
     def explain(self, text: str, gap: int) -> list[tuple[str, float]]:
         """For a CRF: the features at the gap after character number `gap`, from 0, by weight.
@@ -199,6 +223,13 @@ class Segmenter:
         """Identify the weights, so that a file is redone when its model has changed."""
         return modelfile.digest(self.state())
 
+    @cached_property
+    def bundled_name(self) -> str | None:
+        """Its name, if it is a bundled model or a copy of one, as a worker process has."""
+        if (name := self.card.get("name")) not in BUNDLED:
+            return None
+        return name if self is bundled(name) or self.digest() == bundled(name).digest() else None
+
     def __repr__(self) -> str:
         return f"<Segmenter {self.card.get('name', self.model.kind)}>"
 
@@ -208,20 +239,25 @@ class Segmenter:
         return model | {"card": self.card, "calibration": calibration}
 
     def _segment_all(self, sources: Sequence[Source], options: Options) -> list[Segmentation]:
-        return unfailing(self.segment_sources(sources, options, index_editions(options)))
+        results = unfailing(self.segment_sources(sources, options, index_editions(options)))
+        if options.asker:
+            options.asker.conclude()
+        return results
 
     @contextmanager
     def _decoder(self, options: Options, size: int, progress: bool) -> Iterator[Decoder]:
+        wants_states = options.kinds and self.bundled_name == BUNDLED[0]
+        model = bundled_top().encoder if wants_states else self.model
+        predict, threshold = replace(self, model=model).prediction, self.threshold(options)
         with progress_bar("punctuating", size, " characters", shown=progress) as advance:
-            yield Decoder(
-                self._predict, self.threshold(options), options.marks != "breaks", advance
-            )
+            yield Decoder(predict, threshold, options.marks != "breaks", advance)
 
     def _judge(self, passages: Passages) -> Array:
         """Marks are hidden, so that a second run reads the page as the first did."""
-        return self._predict(passages.bare()).probabilities
+        return self.prediction(passages.bare()).probabilities
 
-    def _predict(self, passages: Passages) -> Prediction:
+    def prediction(self, passages: Passages) -> Prediction:
+        """The model's own, with its probabilities calibrated."""
         prediction = self.model.predict(passages)
         if self.calibration is None:
             return prediction
@@ -244,6 +280,20 @@ def _restore(backend: str, state: State, extractors: Extractors) -> Model:
 @cache
 def bundled(name: str) -> Segmenter:
     return read_bundled(name, Segmenter.from_state, UPGRADES)
+
+
+@cache
+def bundled_top() -> TopStage:
+    from .top.model import TopStage
+
+    base: Any = bundled(BUNDLED[0]).model
+    return read_bundled("top", partial(TopStage.from_state, base=base))
+
+
+def span_finder(kinds: Collection[int], passages: Passages) -> SpanFinder:
+    from .top.finder import SpanFinder
+
+    return SpanFinder(bundled_top(), kinds, passages)
 
 
 def unfailing(results: list[Segmentation | InputError]) -> list[Segmentation]:

@@ -5,9 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
 from .corpora.corpus import FEWEST_HELD_OUT_MARKS, Corpus
+from .corpora.scoring import Score, scored_gaps
 from .crf.recipe import CRF
-from .errors import InputError, TooLittleText
+from .crf.stacking import fit_on_network
+from .crf.suite import Solver
+from .errors import InputError, TooLittleText, require_choice
+from .features import Bigrams, Features, Network, Opening, Trigrams, Window
+from .features.network import network_in
 from .neural.model import NeuralModel
 from .neural.recipe import Adaptation, BiLSTMCRF
 from .neural.settings import Schedule
@@ -15,7 +22,11 @@ from .neural.units import paper_split
 from .plumbing.files import PathLike
 from .segmenter import Segmenter
 from .tagging.backend import Recipe, Run
+from .tagging.modelfile import State
 from .version import VERSION
+
+_HABITS = Window(2) + Bigrams(2) + Trigrams(2) + Opening()
+_ENOUGH_TO_FINE_TUNE = 20_000  # characters
 
 
 def train(
@@ -42,9 +53,13 @@ def train(
         checkpoint=Path(checkpoint) if checkpoint else None,
         progress=progress,
     )
-    data = {"documents": len(corpus), "characters": corpus.size, "digest": corpus.digest()}
-    card = {"settings": recipe.settings(), "data": data, "seed": seed, "version": VERSION}
+    card = _card(recipe, corpus, seed)
     segmenter = Segmenter(recipe.fit(corpus, run), card)
+    if isinstance(recipe, CRF) and (network := network_in(recipe.features)):
+        segmenter = replace(segmenter, calibration=network.calibration)
+        card |= {"scores": {"held-out": segmenter.evaluate(held).as_dict()}} if held else {}
+        card |= _inherited(network.segmenter)
+        return segmenter
     if held and check and scored:
         card["scores"] = {"held-out": segmenter.calibrated(check).evaluate(scored).as_dict()}
         return segmenter.calibrated(held)
@@ -67,37 +82,98 @@ def adapt(
     base: Segmenter,
     corpus: Corpus,
     *,
+    backend: str | None = None,
     schedule: Schedule | None = None,
     held_out: float | Corpus = 0.15,
     seed: int = 0,
     checkpoint: PathLike | None = None,
     progress: bool = False,
 ) -> Segmenter:
-    """Fine-tune a network. If that does not beat `base` on the held-out part, `base` is kept.
+    """Learn a text's habits: with a CRF on top of `base`, by fine-tuning it, or both.
 
-    The card's scores have the held-out figures before and after, measured in the same way.
+    `backend` is "crf" or "lstm" for one of them, and a `schedule` means "lstm". What does not beat
+    `base` on text that it did not learn from is left out. The card has the scores before and after.
     """
-    if not isinstance(base.model, NeuralModel):
-        raise InputError("only a network can be fine-tuned, and this model is a CRF")
-    corpus, held = _divided(corpus, held_out, seed)
+    require_choice("the backend", backend or "crf", ("crf", "lstm"))
+    if schedule and backend == "crf":
+        raise InputError("a schedule is for fine-tuning the network, so it needs the backend lstm")
+    corpus, is_network = corpus.punctuated(), isinstance(base.model, NeuralModel)
+    run = {"seed": seed, "checkpoint": checkpoint, "progress": progress}
+    if schedule or backend == "lstm":
+        if not is_network:
+            raise InputError("only a network can be fine-tuned, and this model is a CRF")
+        learnt = _fine_tuned(base, *_divided_or_refused(corpus, held_out, seed), schedule, run)
+    elif backend is None and is_network and held_out and corpus.size >= _ENOUGH_TO_FINE_TUNE:
+        learnt = _best_of_both(Network(base), corpus, held_out, run)
+    else:
+        learnt = corrected(Network(base), corpus)
+    origin = {"adapted_from": base.card.get("name") or base.digest()}
+    return replace(learnt, card=learnt.card | _inherited(base) | origin)
+
+
+def corrected(network: Network, corpus: Corpus) -> Segmenter:
+    """Return a CRF on top of `network`. Its card's scores are by cross-validation."""
+    recipe = CRF(network + _HABITS, solver=Solver(min_count=1))
+    model, *marks = fit_on_network(Features([recipe.features]), network, corpus, recipe.solver)
+    card = _card(recipe, corpus, 0) | _scores(*(Score.compare(corpus, each) for each in marks))
+    return Segmenter(model, card, network.calibration)
+
+
+def _fine_tuned(
+    base: Segmenter, corpus: Corpus, held: Corpus, schedule: Schedule | None, run: State
+) -> Segmenter:
+    recipe = Adaptation(cast(NeuralModel, base.model), schedule or Adaptation.SCHEDULE)
+    tuned, (check, scored) = train(corpus, recipe, held_out=held, **run), held.halves(run["seed"])
+    before, after = (each.calibrated(check).evaluate(scored) for each in (base, tuned))
+    if after.f1 <= before.f1:
+        return replace(base, card=tuned.card | _scores(*[base.evaluate(scored)] * 2))
+    return replace(tuned, card=tuned.card | _scores(before, after))
+
+
+def _best_of_both(base: Network, corpus: Corpus, held_out: float | Corpus, run: State) -> Segmenter:
+    """The CRF, the fine-tuned network, or a CRF on that. A CRF ends up learning all the text."""
+    rest, held = _divided(corpus, held_out, run["seed"])
+    if held is None:
+        return corrected(base, corpus)
+    tuned = _fine_tuned(base.segmenter, rest, held, None, run)
+    if tuned.model is base.segmenter.model:
+        return corrected(base, corpus)
+    on_tuned = Network(tuned)
+    candidates = [corrected(base, rest), tuned, corrected(on_tuned, rest)]
+    best = min(candidates, key=lambda each: _squared_error(each, held))
+    if best is candidates[0]:
+        return corrected(base, corpus)
+    scores = _scores(base.segmenter.evaluate(held), best.evaluate(held))
+    best = tuned if best is tuned else corrected(on_tuned, corpus)
+    return replace(best, card=best.card | scores)
+
+
+def _squared_error(segmenter: Segmenter, held: Corpus) -> float:
+    """On a few thousand characters, this is a far steadier guide than F1."""
+    errors = segmenter.predict(held)[1] - (held.passages.marks > 0)
+    return float(np.square(errors[scored_gaps(held)]).sum())
+
+
+def _card(recipe: Recipe, corpus: Corpus, seed: int) -> State:
+    data = {"documents": len(corpus), "characters": corpus.size, "digest": corpus.digest()}
+    return {"settings": recipe.settings(), "data": data, "seed": seed, "version": VERSION}
+
+
+def _inherited(base: Segmenter) -> State:
+    return {key: base.card[key] for key in ("licence", "sources", "trained_on") if key in base.card}
+
+
+def _scores(before: Score, after: Score) -> State:
+    return {"scores": {"held-out, before": before.as_dict(), "held-out": after.as_dict()}}
+
+
+def _divided_or_refused(
+    corpus: Corpus, held_out: float | Corpus, seed: int
+) -> tuple[Corpus, Corpus]:
+    rest, held = _divided(corpus, held_out, seed)
     if held is None:
         raise _too_little(corpus, cast(float, held_out))
-    recipe = Adaptation(base.model, schedule or Adaptation.SCHEDULE)
-    tuned = train(
-        corpus, recipe, held_out=held, seed=seed, checkpoint=checkpoint, progress=progress
-    )
-    check, scored = held.halves(seed)
-    before, after = (
-        base.calibrated(check).evaluate(scored).as_dict(),
-        tuned.card["scores"]["held-out"],
-    )
-    inherited = {
-        key: base.card[key] for key in ("licence", "sources", "trained_on") if key in base.card
-    }
-    card = tuned.card | inherited | {"adapted_from": base.card.get("name") or base.digest()}
-    if after["f1"] <= before["f1"]:
-        tuned, before = base, (after := base.evaluate(scored).as_dict())
-    return replace(tuned, card=card | {"scores": {"held-out, before": before, "held-out": after}})
+    return rest, held
 
 
 def _divided(corpus: Corpus, held_out: float | Corpus, seed: int) -> tuple[Corpus, Corpus | None]:

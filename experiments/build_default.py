@@ -1,14 +1,29 @@
-"""Train the bundled network, `default`. Run it again with the same checkpoint to go on."""
+"""Rebuild the bundled network, `default`, and its top stage. Run the steps in this order."""
 
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from data import DEV_SETS, LEAST_WORKS, bundle, parser
+from packing import NAME_DEV_SETS, pack
 
 import crfseg
+from crfseg.ablation.seen import fingerprints
 from crfseg.features import BreakStatistics
+from crfseg.models import save_bundled
+from crfseg.neural.embedding import compact
+from crfseg.neural.network import Network
 from crfseg.plumbing.libc import keep_freed_memory
+from crfseg.segmenter import bundled
+from crfseg.tagging.calibration import Calibration
+from crfseg.text.kinds import NAMES
+from crfseg.top.labels import SIGN_HEADS
+from crfseg.top.model import TopStage
+from crfseg.top.titles import KnownTitles
 
-RECIPE = crfseg.BiLSTMCRF(
+SEED = crfseg.BiLSTMCRF(
     architecture=crfseg.Architecture(
         character_size=112,
         radical_size=16,
@@ -30,19 +45,83 @@ RECIPE = crfseg.BiLSTMCRF(
     ),
     statistics=BreakStatistics(least_works=LEAST_WORKS),
 )
-DESCRIPTION = "A two-layer Bi-LSTM-CRF with break statistics, for all periods and both scripts."
+GROWN = replace(SEED.architecture, residual=(160, 160), habits_from=None)
+TOP = crfseg.Architecture(radical_size=0, ngram_sizes=(), hidden=(128, 96), gap_size=128)
+DESCRIPTION = "A four-layer Bi-LSTM-CRF with break statistics, for all periods and both scripts."
+
+
+def seed(data, work):
+    """On two cores: count the statistics, and train the first two layers. It can be resumed."""
+    keep_freed_memory()
+    dev, checkpoint = data.read(DEV_SETS, "dev"), work / "seed.checkpoint"
+    corpus = data.training_corpus()
+    trained = crfseg.train(corpus, SEED, held_out=dev, checkpoint=checkpoint, progress=True)
+    trained.save(work / "seed.npz")
+
+
+def prepare(data, work):
+    """Write the text and the seed's weights as plain arrays."""
+    pack(data, data.training_corpus(), crfseg.load(work / "seed.npz").model, work / "pack")
+
+
+def grow(_data, work):
+    """On a GPU, with PyTorch: add two layers, and train the whole and its top stage."""
+    command = [sys.executable, "-m", "gpu", (work / "pack").resolve(), work.resolve()]
+    subprocess.run(command, cwd=Path(__file__).parent, check=True)
+
+
+def install(data, work):
+    """Calibrate on the dev sets, and write both networks into the package."""
+    start = crfseg.load(work / "seed.npz")
+    network = Network(GROWN, start.model.network.heads, compact(_read(work / "encoder.npz")))
+    settings = {"backend": "lstm", "labels": SEED.labels} | network.state()
+    card = start.card | {"settings": {k: v for k, v in settings.items() if k != "parameters"}}
+    card["version"] = crfseg.__version__
+    bundle(
+        crfseg.Segmenter(replace(start.model, network=network), card), "default", DESCRIPTION, data
+    )
+    install_top(data, work)
+
+
+def install_top(data, work):
+    """Calibrate the top stage's names, and write it into the package."""
+    top = top_stage(_read(work / "top.npz"), bundled("default").model)
+    corpus = crfseg.Corpus.from_texts(data.name_records(NAME_DEV_SETS[0], "dev"))
+    found = top.find(corpus.passages, NAMES)
+    wanted = set(zip(*corpus.names()[0][:3], strict=True))
+    is_right = np.array([name in wanted for name in zip(*found[:3], strict=True)])
+    calibration = Calibration.fit([(found.chances, is_right)])
+    save_bundled("top", "top", replace(top, calibration=calibration).state(), needs=("default",))
+
+
+def fingerprint(data, _work):
+    """Record which text the network was trained on, so that a study can warn of it."""
+    save_bundled("seen", "seen", {"fingerprints": fingerprints(data.training_corpus())})
+
+
+def top_stage(arrays, encoder):
+    """`arrays` are as the GPU wrote them, with one `mix` for the first two layers and the last."""
+    titles = KnownTitles.of(arrays.pop("title_keys"), arrays.pop("title_bins"))
+    shape = encoder.network.architecture
+    layers = sorted({0, 1, len(shape.hidden + shape.residual) - 1})
+    mixes = np.split(arrays.pop("mix"), 2 * np.cumsum(shape.hidden)[: len(layers) - 1])
+    arrays |= {f"mix.{layer}": mix for layer, mix in zip(layers, mixes, strict=True)}
+    heads = {head: len(arrays[f"head.{head}.bias"]) for head in (*SIGN_HEADS, "names")}
+    return TopStage(encoder, Network(TOP, heads, arrays), titles)
+
+
+def _read(path):
+    arrays = np.load(path).items()
+    return {name: v.astype(np.float32) if v.dtype.kind == "f" else v for name, v in arrays}
+
+
+STEPS = {step.__name__: step for step in (seed, prepare, grow, install, fingerprint)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("checkpoint", type=Path)
+    arguments.add_argument("work", type=Path, help="a folder for what the steps hand on")
+    arguments.add_argument("--step", choices=STEPS, action="append", help="by default, all")
     options = arguments.parse_args()
-    keep_freed_memory()
-    data = options.data
-    model = crfseg.train(
-        data.training_corpus(),
-        RECIPE,
-        held_out=data.read(DEV_SETS, "dev"),
-        checkpoint=options.checkpoint,
-        progress=True,
-    )
-    bundle(model, "default", DESCRIPTION, data)
+    options.work.mkdir(parents=True, exist_ok=True)
+    for step in options.step or STEPS:
+        STEPS[step](options.data, options.work)

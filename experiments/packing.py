@@ -13,15 +13,15 @@ import crfseg
 from crfseg.features.bins import EVIDENCE, bin_measures
 from crfseg.neural.embedding import Quantised
 from crfseg.neural.vocabulary import MARGIN
-from crfseg.pairs.labels import HEADS, to_labels
 from crfseg.tagging.stream import Stream
 from crfseg.text.characters import CHARACTER, COLON, classify
 from crfseg.text.gaps import sign_counts
-from crfseg.text.kinds import QUOTES, TITLES
+from crfseg.text.kinds import KINDS, NAMES, QUOTES, TITLES
 from crfseg.text.lexicon import fold
 from crfseg.text.spans import existing_spans
+from crfseg.top.labels import SIGN_HEADS, to_labels
 
-NAME_KINDS = ["person", "place", "office", "date"]
+NAME_KINDS = [KINDS[kind].name for kind in NAMES]
 NAME_SETS = ["mixed", "histories", "monks", "early", "underlined"]
 NAME_DEV_SETS = NAME_SETS[:2]
 UNTAUGHT = 255
@@ -58,7 +58,7 @@ def pack(data, training, start, folder):
         "names": np.trim_zeros(stream.place(allowed, 0), "b"),
         "bin_measures": bin_measures(EVIDENCE),
     }
-    for head, (kind, depth) in HEADS.items():
+    for head, (kind, depth) in SIGN_HEADS.items():
         pairs, whole = existing_spans(corpus.passages, kind)
         labels = to_labels(pairs.take(pairs.depths == depth), corpus.size)
         labels[~(corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths))] = UNTAUGHT

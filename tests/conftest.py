@@ -104,9 +104,12 @@ def start_desk():
 
 @pytest.fixture
 def run(tmp_path):
-    """Run the command in a scratch folder. It must succeed unless `fails` names a cause."""
+    """Run the command in a scratch folder. It must succeed unless `fails` names a cause.
 
-    def run(*arguments, stdin="", fails=None):
+    The cause is the only line on standard error, or comes `after` so many others.
+    """
+
+    def run(*arguments, stdin="", fails=None, after=0):
         data = stdin.encode() if isinstance(stdin, str) else stdin
         done = subprocess.run(
             [*COMMAND, *map(str, arguments)], input=data, capture_output=True, cwd=tmp_path
@@ -116,7 +119,7 @@ def run(tmp_path):
             assert done.returncode == 0, done.stderr
         else:
             assert done.returncode > 0
-            assert len(done.stderr.splitlines()) == 1, done.stderr
+            assert len(done.stderr.splitlines()) == 1 + after, done.stderr
             assert fails in done.stderr
         return done
 

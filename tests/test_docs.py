@@ -83,7 +83,8 @@ def test_imports_go_down_the_layers():
                 for name in (
                     [node.module.split(".")[0]] if node.module else [a.name for a in node.names]
                 ):
-                    assert depth[name] > depth[parts[0]], f"{path} imports {name}"
+                    is_excepted = parts == ("features", "network")  # as that page says
+                    assert is_excepted or depth[name] > depth[parts[0]], f"{path} imports {name}"
         assert parts[0] in depth or parts[0].startswith("__"), f"{path} is in no layer"
 
 

@@ -220,7 +220,7 @@ def test_adaptation_never_returns_a_worse_model(small_network, small_crf, sample
     held_out = sample.hold_out(0.15, 0)[1]
     assert tuned.evaluate(held_out).f1 >= small_network.evaluate(held_out).f1
     with pytest.raises(InputError, match="only a network"):
-        crfseg.adapt(small_crf, sample)
+        crfseg.adapt(small_crf, sample, backend="lstm")
 
 
 def test_weights_that_did_not_change_report_no_gain(small_network, sample):
@@ -231,10 +231,10 @@ def test_weights_that_did_not_change_report_no_gain(small_network, sample):
 
 def test_too_little_text_says_how_much_more_is_needed(small_network, sample):
     with pytest.raises(InputError, match=r"add about [\d,]+ characters") as error:
-        crfseg.adapt(small_network, sample.take([0]))
+        crfseg.adapt(small_network, sample.take([0]), backend="lstm")
     more = int(re.sub(r"\D", "", str(error.value)))
     enough = sample.take(range(np.searchsorted(np.cumsum(sample.lengths[1:]), more) + 2))
-    assert "held-out" in crfseg.adapt(small_network, enough).card["scores"]
+    assert "held-out" in crfseg.adapt(small_network, enough, backend="lstm").card["scores"]
 
 
 def test_muon_evens_out_singular_values():

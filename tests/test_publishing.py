@@ -76,7 +76,17 @@ def test_any_text_can_be_cited_and_set(source):
 
 def test_a_row_has_its_page_kind_and_paragraph():
     frame = pd.DataFrame(segment(MANDOKU, "a.txt", "default").rows())
-    assert list(frame) == ["file", "page", "kind", "paragraph", "start", "end", "text", "doubt"]
+    assert list(frame) == [
+        "file",
+        "page",
+        "kind",
+        "paragraph",
+        "start",
+        "end",
+        "text",
+        "doubt",
+        "heading",
+    ]
     heading, note = (frame[frame.kind == kind].iloc[0] for kind in ("heading", "note"))
     assert heading[["file", "page", "paragraph", "text"]].tolist() == [
         "a.txt",

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -16,6 +17,7 @@ from ..corpora.scoring import Score
 from ..crf.recipe import CRF
 from ..errors import InputError, ModelError
 from ..features import Features
+from ..features.network import network_in
 from ..options import Options
 from ..plumbing.arrays import Array
 from ..plumbing.files import PathLike
@@ -30,11 +32,13 @@ from ..version import VERSION
 from .arms import Arm, at_sizes
 from .report import Ablation
 from .results import Trial, summarise
+from .seen import seen_share
 
 # With fewer documents than this, paragraphs are dealt out instead.
 FEWEST_DOCUMENTS = 10
 # F1 peaks near here, so a small bias in an arm's probabilities hardly moves it.
 THRESHOLD = 0.4
+_MUCH_SEEN = 0.2  # any book quotes some of what others have
 
 
 def ablate(
@@ -80,6 +84,9 @@ def ablate(
     }
     if unknown := {arm.base for arm in named.values()} - {None, *named}:
         raise InputError(f"there is no arm {unknown.pop()} to compare with")
+    networks = (network_in(a.recipe.features) for a in named.values() if isinstance(a.recipe, CRF))
+    if any(network and "trained_on" in network.segmenter.card for network in networks):
+        _warn_if_seen({"the corpus": kept, "the test corpus": test})
     settings = {"train_share": train_share, "longer_than": longer_than, "threshold": threshold}
     shared = {"corpus": kept.digest(), **settings, "seed": seed, "version": VERSION}
     shared |= {} if test is None else {"test": test.digest()}
@@ -143,6 +150,13 @@ class _Study:
     def _counts(self, segmenter: Segmenter, gold: Corpus) -> Array:
         marks, _ = segmenter.predict(gold, marks="breaks", threshold=self.threshold)
         return Score.compare(gold, marks).breaks
+
+
+def _warn_if_seen(corpora: dict[str, Corpus | None]) -> None:
+    for name, corpus in corpora.items():
+        if corpus and (share := seen_share(corpus)) >= _MUCH_SEEN:
+            message = f"the bundled network was trained on about {share:.0%} of {name}"
+            warnings.warn(f"{message}, so the scores with it are too high", stacklevel=3)
 
 
 def _finished(path: Path) -> Trial | None:

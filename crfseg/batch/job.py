@@ -26,6 +26,9 @@ _LEFT_ALONE = (
 class Converted(NamedTuple):
     data: Any  # bytes; for a part of a book, its chapter or its rows
     remark: str  # what the user should know about it
+    is_final: bool = (
+        True  # false if a language model's server failed, so that a later run redoes it
+    )
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,14 @@ class Job:
         )  # a precision out of reach is refused before any work
         if self.writing.track_changes and self.options.existing == "replace":
             raise InputError("--track-changes cannot replace marks: try --existing retype")
+        if self.options.names and not (self.writing.is_edition or self.writing.lists_names):
+            raise InputError("--names is for a reading edition: --format docx, html or tei")
         if self.writing.format == "jsonl":
             self._require_source_kept()
 
     def digest(self) -> str:
         """Identify all that decides a result, besides the source."""
-        options = replace(self.options, like=None)  # what counts is the editions' content
+        options = replace(self.options, like=None, llm_jobs=None)  # of editions, the content counts
         settings = (VERSION, self.segmenter.digest(), options, self.editions, self.writing)
         return hashlib.sha256(repr(settings).encode()).hexdigest()
 
@@ -62,12 +67,22 @@ class Job:
             for result, (_, _, offered) in zip(results, files, strict=True)
         ]
 
+    def unsent(self, files: Sequence[File]) -> int:
+        """Return how many of their characters would go to the language model."""
+        sources = [Source(data, name) for name, data, _ in files]
+        return self.segmenter.unsent(sources, self.options, self.editions)
+
     def _convert(self, result: Segmentation, offered: Corrections) -> Converted | CrfsegError:
         remark, size = "", max(len(result.marks), 1)
         if self.editions:
             remark = f"{result.matched:.1%} of it was matched in the edition"
-        elif self.options.existing == "keep" and 2 * result.left_alone > size:
+        elif (
+            self.options.existing == "keep"
+            and 2 * result.left_alone > size
+            and not self.writing.lists_names
+        ):
             remark = _LEFT_ALONE.format(result.left_alone / size)
+        is_final = not result.loans or result.loans.is_complete
         try:
             if offered:
                 result, left = offered.corrected(
@@ -76,12 +91,12 @@ class Job:
                 remark = "; ".join(filter(None, (remark, left)))
             if self.writing.format_for(*result.file.naming()) == "jsonl":
                 self._require_source_kept()
-            return Converted(self.writing.written(result), remark)
+            return Converted(self.writing.written(result), remark, is_final)
         except CrfsegError as error:
             return error
 
     def _require_source_kept(self) -> None:
-        if self.options.existing == "replace":
+        if self.options.existing == "replace" and not self.writing.lists_names:
             raise InputError(
                 "stand-off results leave the source as it is, so they cannot replace its marks"
             )

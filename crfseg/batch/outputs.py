@@ -25,6 +25,7 @@ class Summary:
     skipped: dict[Path, str] = field(default_factory=dict)  # each with its cause
     failed: dict[Path, str] = field(default_factory=dict)
     remarks: dict[Path, str] = field(default_factory=dict)  # on some that were written
+    asked: str = ""  # what became of a language model's answers
 
     def count(self) -> int:
         return self.written + self.unchanged + len(self.skipped) + len(self.failed)
@@ -78,7 +79,8 @@ class Outputs:
                 if item.target.parent != folder:
                     item.target.parent.mkdir(parents=True, exist_ok=True)
                     folder = item.target.parent
-                ready.append((item, result.data, must_write))
+                done = item if result.is_final else item._replace(origin="unfinished")
+                ready.append((done, result.data, must_write))
                 if result.remark:
                     self.summary.remarks[item.source] = result.remark
             except (CrfsegError, OSError) as error:

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..api import ModelLike, load
 from ..errors import CrfsegError, InputError
@@ -14,14 +15,17 @@ from ..options import Options
 from ..plumbing.files import PathLike, Paths, as_paths, require_output
 from ..plumbing.progress import progress_bar
 from ..plumbing.workers import run_tasks
-from ..publishing.writing import SUFFIXES, Writing
-from .job import Converted, Corrections, Job
+from ..publishing.writing import Writing
+from .job import Converted, Corrections, File, Job
 from .outputs import Item, Outputs, Summary
 from .plan import Inputs, plan, plan_book
 
+if TYPE_CHECKING:
+    from ..chat.asker import Asker
+
 # Small files are punctuated together, up to this many files, or bytes for each kind of model.
 GROUP_FILES, GROUP_BYTES = 500, {"crf": 2_000_000, "lstm": 300_000}
-_WRITING = ("format", "track_changes", "vertical", "book")
+_WRITING = ("format", "track_changes", "vertical", "book", "table")
 
 
 def punctuate_files(
@@ -53,10 +57,16 @@ def punctuate_files(
         require_output(target, sources)
         planned = partial(plan_book, sources, target)
     else:
-        suffix = SUFFIXES[job.writing.format or "text"]
+        suffix = job.writing.added_suffix
         planned = partial(plan, sources, target, into_folder=into_folder, suffix=suffix)
     corrections_of = _corrections(saved, for_one=is_one_file)
     outputs, shown = Outputs(job.digest(), inputs, force, job.writing.book, corrections_of), 0
+    sizes, asker = (GROUP_FILES, GROUP_BYTES[job.segmenter.model.kind]), job.options.asker
+    if asker:
+        jobs = _in_this_process(asker, scheduler, progress)
+        if progress and not is_one_file:
+            rehearsal = replace(outputs, summary=Summary()).groups(planned(), *sizes)
+            asker.announce(sum(job.unsent(_files(items)) for items in rehearsal))
     parts: list[tuple[Item, Converted | CrfsegError]] = []
     with progress_bar(
         "punctuating",
@@ -64,7 +74,7 @@ def punctuate_files(
         " files",
         shown=progress and not is_one_file,
     ) as advance:
-        groups = outputs.groups(planned(), GROUP_FILES, GROUP_BYTES[job.segmenter.model.kind])
+        groups = outputs.groups(planned(), *sizes)
         work = partial(_convert, job)
         for items, results in run_tasks(
             work, groups, jobs=jobs, scheduler=scheduler, head_start=0.5
@@ -81,6 +91,7 @@ def punctuate_files(
             shown = outputs.summary.count() + len(parts)
     if job.writing.book:
         outputs.store_book(job.writing, sources[0].resolve().stem, target, parts)
+    outputs.summary.asked = asker.report() if asker else ""
     return outputs.summary
 
 
@@ -101,7 +112,8 @@ def punctuate_stream(
         raise InputError("--book needs a folder or files, and a file to write with -o")
     target, name = Path(output or ""), str(getattr(file, "name", "input"))
     job = _job(model, target.suffix, progress, options)
-    saved = as_paths(corrections)
+    saved, asker = as_paths(corrections), job.options.asker
+    jobs = _in_this_process(asker, scheduler, progress) if asker else jobs
     inputs = Inputs(_other_inputs(job.options, saved), target)
     offered = _corrections(saved, for_one=True)(Path(name))
     if output:
@@ -114,6 +126,8 @@ def punctuate_stream(
             raise result
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+    if asker:
+        result = result._replace(remark="; ".join(filter(None, (result.remark, asker.report()))))
     if not output:
         return result
     outputs = Outputs("", inputs, force)
@@ -126,6 +140,7 @@ def punctuate_stream(
 def _job(model: ModelLike, suffix: str, progress: bool, options: dict[str, Any]) -> Job:
     writing = {name: options.pop(name) for name in _WRITING if name in options}
     settings = Writing(suffix=suffix.lower(), **writing)
+    options["names"] = options.get("names") or settings.lists_names
     segmenter, chosen = load(model), Options(**options)
     return Job(segmenter, chosen, index_editions(chosen), settings, progress)
 
@@ -144,4 +159,16 @@ def _other_inputs(options: Options, saved: list[Path]) -> list[Path]:
 
 
 def _convert(job: Job, items: list[Item]) -> list[Converted | CrfsegError]:
-    return job.convert([(item.name, item.data, item.corrections) for item in items])
+    return job.convert(_files(items))
+
+
+def _files(items: list[Item]) -> list[File]:
+    return [(item.name, item.data, item.corrections) for item in items]
+
+
+def _in_this_process(asker: Asker, scheduler: str | None, progress: bool) -> int:
+    """Return the number of jobs. The server sets the pace, and the key must not travel."""
+    if scheduler:
+        raise InputError("--llm asks from this computer, so it takes no --scheduler")
+    asker.is_shown = progress
+    return 1

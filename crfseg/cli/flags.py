@@ -16,6 +16,7 @@ from ..features import (
     Feature,
     Features,
     Guangyun,
+    Network,
     Pingshuiyun,
     Radicals,
     Window,
@@ -91,6 +92,8 @@ class Flags:
     def _feature(self, name: str) -> Feature:
         if name == "statistics":
             return BreakStatistics(self.statistics_from)
+        if name == "network":
+            return Network(width=self.width)
         if name == "words":
             return Words(self.word_list, width=self.width)
         return _WINDOWED[name](self.width)

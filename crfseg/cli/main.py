@@ -19,6 +19,7 @@ from .evaluate import evaluate
 from .explain import explain
 from .features import features
 from .models import models
+from .names import names
 from .output import note
 from .punctuate import punctuate
 from .review import review
@@ -28,7 +29,19 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[punctuate, desk, review, evaluate, explain, train, ablate, features, embed, models],
+    commands=[
+        punctuate,
+        names,
+        desk,
+        review,
+        evaluate,
+        explain,
+        train,
+        ablate,
+        features,
+        embed,
+        models,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(VERSION, prog_name="crfseg")

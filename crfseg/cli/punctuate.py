@@ -16,6 +16,9 @@ corrections_option = click.option(
     metavar="FILE_OR_DESK_FOLDER",
     help="Apply the corrections that were saved from a page, or made at a desk.",
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Overwrite files that were edited or are not ours."
+)
 
 
 @click.command()
@@ -30,16 +33,25 @@ corrections_option = click.option(
     "--format",
     type=click.Choice(OUTPUT_FORMATS),
     help="text is the source with marks. jsonl gives stand-off marks; sentences, one a line; "
-    "csv, sentences to cite; docx and html, an edition to read.  [default: as OUT's suffix says]",
+    "csv, sentences to cite; docx, html and tei, an edition to read.  "
+    "[default: as OUT's suffix says]",
 )
 @click.option("--vertical", is_flag=True, help="Set the reading edition in columns.")
+@click.option("--names", is_flag=True, help="In a reading edition, mark the names and index them.")
 @click.option("--book", is_flag=True, help="Make one reading edition, or table, of all the files.")
 @click.option("--track-changes", is_flag=True, help="In Word files, write the marks as tracked.")
 @reading_options
-@click.option("--force", is_flag=True, help="Overwrite files that were edited or are not ours.")
+@force_option
 @jobs_options
-def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **arguments: Any) -> int:
+def punctuate(paths: tuple[Path, ...], output: str | None, **arguments: Any) -> int:
     """Punctuate files, folders or standard input."""
+    return run_files(paths, output, **arguments)
+
+
+def run_files(
+    paths: tuple[Path, ...], output: str | None, *, is_counted: bool = True, **arguments: Any
+) -> int:
+    """Write the results, say what went wrong and, if `is_counted`, how many. Return the status."""
     from ..batch.run import punctuate_files, punctuate_stream
     from ..formats.opening.folders import standard_input
 
@@ -52,12 +64,12 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
         raise click.UsageError("a folder or several files need an output folder: add -o OUT")
     if output is None or not sources:
         with sources[0].open("rb") if sources else nullcontext(standard_input()) as file:
-            data, remark = punctuate_stream(file, output, force=force, **arguments)
+            data, remark, _ = punctuate_stream(file, output, **arguments)
         emit(data)
         if remark:
             note(f"note: {remark}")
         return 0
-    summary = punctuate_files(sources, output, force=force, **arguments)
+    summary = punctuate_files(sources, output, **arguments)
     if len(sources) == 1 and sources[0] in summary.failed:
         raise CrfsegError(f"{sources[0]}: {summary.failed[sources[0]]}")
     for verdict, causes in (
@@ -68,5 +80,8 @@ def punctuate(paths: tuple[Path, ...], output: str | None, force: bool, **argume
         for path, cause in sorted(causes.items()):
             note(f"{verdict}: {path}: {cause}")
     counts = f"{len(summary.skipped)} skipped, {len(summary.failed)} failed"
-    note(f"{summary.written} written, {summary.unchanged} already up to date, {counts}")
+    if summary.asked:
+        note(f"note: {summary.asked}")
+    if is_counted:
+        note(f"{summary.written} written, {summary.unchanged} already up to date, {counts}")
     return 1 if summary.failed else 0

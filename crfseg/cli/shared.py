@@ -24,6 +24,7 @@ FEATURES = {
     "radicals": "Kangxi radicals.",
     "words": "Reign, place and office names.",
     "statistics": "How often each n-gram has a break beside it.",
+    "network": "The bundled network's chances, which the CRF then only corrects.",
 }
 
 
@@ -76,6 +77,17 @@ marks_option = click.option(
     default="typed",
     help="breaks writes 。 for every break; full adds quotation and title marks.",
 )
+llm_options = stack(
+    click.option(
+        "--llm", metavar="MODEL", help="Follow this language model where it can be trusted."
+    ),
+    click.option(
+        "--llm-url",
+        metavar="URL",
+        help="Its server, such as http://localhost:11434/v1. The text is sent there.",
+    ),
+    click.option("--llm-jobs", type=click.IntRange(1), help="Requests at a time.  [default: 4]"),
+)
 marking_options = stack(
     marks_option,
     click.option(
@@ -85,6 +97,15 @@ marking_options = stack(
         metavar="EDITION",
         callback=lambda _context, _option, paths: paths or None,
         help="Carry the marks over from this punctuated file or folder.",
+    ),
+    click.option(
+        "--word-list",
+        "words",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        callback=lambda _context, _option, paths: paths or None,
+        help="Keep these words whole. One with a type is a name of that kind.",
     ),
     click.option(
         "--quotes",
@@ -98,6 +119,7 @@ marking_options = stack(
         help="Marks already there: keep them, and leave an edition alone; fill in even an edition; "
         "retype each 。; or replace them all.",
     ),
+    llm_options,
 )
 corpus_options = stack(
     click.option("--where", multiple=True, metavar="FIELD=VALUE", help="Use only such records."),

@@ -46,6 +46,7 @@ ACCEPTED = {
         "embeddings",
     },
     "--from": {*SCHEDULE},
+    "--from with --backend crf": set(),
 }
 
 
@@ -54,10 +55,12 @@ ACCEPTED = {
 @click.option(
     "--output", "-o", required=True, type=PATH, metavar="FILE", help="The model file to write."
 )
-@click.option("--backend", type=click.Choice(["crf", "lstm"]), help="[default: crf]")
 @click.option(
-    "--from", "base", metavar="NAME_OR_FILE", help="Fine-tune this network, such as default."
+    "--backend",
+    type=click.Choice(["crf", "lstm"]),
+    help="[default: crf; with --from, whichever does better]",
 )
+@click.option("--from", "base", metavar="NAME_OR_FILE", help="Adapt this model, such as default.")
 @click.option("--labels", type=LABELS, help="[default: position]")
 @click.option(
     "--held-out",
@@ -114,7 +117,10 @@ def train(
     from ..tagging import modelfile
 
     is_network = backend == "lstm" or (backend is None and arguments["preset"])
-    _refuse_strays("--from" if base else "--backend lstm" if is_network else "a CRF")
+    if base:
+        _refuse_strays("--from" + " with --backend crf" * (backend == "crf"))
+    else:
+        _refuse_strays("--backend lstm" if is_network else "a CRF")
     modelfile.require_replaceable(output, "model", [*corpus, *filter(None, [base])])
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     settings: dict[str, Any] = given(arguments, "held_out", "seed") | {
@@ -125,8 +131,11 @@ def train(
         note(f"going on from {checkpoint}")
     texts = corpus_from(corpus, arguments)
     if base:
-        schedule = replace(Adaptation.SCHEDULE, **given(arguments, *SCHEDULE))
-        segmenter = training.adapt(load(base), texts, schedule=schedule, **settings)
+        changes = given(arguments, *SCHEDULE)
+        schedule = replace(Adaptation.SCHEDULE, **changes) if changes else None
+        segmenter = training.adapt(
+            load(base), texts, backend=backend, schedule=schedule, **settings
+        )
     elif arguments["preset"]:
         if settings.pop("held_out", None) is not None:
             raise click.UsageError("--preset paper has its own split, so it takes no --held-out")

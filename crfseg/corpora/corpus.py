@@ -14,9 +14,11 @@ from ..formats.reading import read_edition
 from ..plumbing.arrays import Array, run_starts, spread, to_bounds
 from ..text.characters import STOP
 from ..text.gaps import sign_counts
-from ..text.kinds import KINDS, signed_kinds
+from ..text.kinds import KINDS, NAMES, signed_kinds
 from ..text.lexicon import fold
 from ..text.passages import Passages
+from ..text.spans import Spans
+from .names import ListedNames, labelled_kinds, with_names_located
 
 # An edition in which more than this share of the marks are 。 does not tell marks apart.
 _MOST_STOPS_IF_TYPED = 0.9
@@ -34,6 +36,11 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict)
     signs: tuple[int, ...] = ()  # the kinds of paired signs that its edition has
     weight: float = 1  # how often a network draws it in an epoch
+
+    @property
+    def names(self) -> ListedNames:
+        names = self.fields.get("names")
+        return names if isinstance(names, ListedNames) else ListedNames()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,9 +65,8 @@ class Corpus:
             if passages.size:
                 fields = {name: value for name, value in record.items() if name != "text"}
                 parts.append(passages)
-                documents.append(
-                    Document(_is_typed(passages.marks, fields), fields, _signs(passages, fields))
-                )
+                typed, signs = _is_typed(passages.marks, fields), _signs(passages, fields)
+                documents.append(Document(typed, fields, signs))
         bounds = to_bounds([part.count for part in parts])
         return Corpus(Passages.join(parts), tuple(documents), bounds)
 
@@ -98,6 +104,18 @@ class Corpus:
     def signs_mask(self, kind: int) -> Array:
         """Which characters belong to an edition that has this kind of paired signs."""
         return np.repeat(np.array([kind in d.signs for d in self.documents], bool), self.lengths)
+
+    def names(self) -> tuple[Spans, dict[int, Array]]:
+        """Return the names that its records list, and for each kind the passages that have it."""
+        rows, labelled = [], {kind: np.zeros(self.passages.count, bool) for kind in NAMES}
+        owners, starts = self._owners().tolist(), self.passages.bounds.tolist()
+        for number, passage in enumerate(self.passages.strings()):
+            document, start = self.documents[owners[number]], starts[number]
+            if (names := document.names.get(passage)) is not None:
+                rows += [(start + first, start + end, kind, 0) for first, end, kind in names]
+                for kind in labelled_kinds(document.fields):
+                    labelled[kind][number] = True
+        return Spans.of(rows), labelled
 
     def digest(self) -> str:
         """Identify the characters, marks and divisions, wherever they were read from."""
@@ -251,7 +269,8 @@ class Corpus:
 def read_record(record: Mapping[str, Any], reading: Reading) -> tuple[Passages, Mapping[str, Any]]:
     """A record has a paragraph a line, unless the user says otherwise."""
     reading = replace(reading, lines=reading.lines or "paragraphs")
-    return read_edition(record["text"], PLAIN, reading).passages, record
+    text = read_edition(record["text"], PLAIN, reading)
+    return text.passages, with_names_located(record, text)
 
 
 def _signs(passages: Passages, fields: Mapping[str, Any]) -> tuple[int, ...]:

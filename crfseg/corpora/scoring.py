@@ -1,12 +1,13 @@
 """Scores for predicted marks, kept by document so that they can be resampled."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ..plumbing.arrays import Array
-from ..text.kinds import KINDS, signed_kinds
+from ..text.kinds import KINDS, NAMES
 from ..text.spans import Spans, existing_spans
 from .corpus import Corpus
 
@@ -22,7 +23,7 @@ class Score:
 
     breaks: Array  # (documents, 4) hits, predicted, gold, gaps
     typed: Array  # the same
-    spans: dict[str, SpanScore] = field(default_factory=dict)  # with marks="full"
+    spans: dict[str, SpanScore] = field(default_factory=dict)  # with marks="full", or names
 
     @staticmethod
     def compare(corpus: Corpus, marks: Array) -> Score:
@@ -90,7 +91,7 @@ def f1_of(counts: Array) -> Array:
 
 
 class SpanScore(NamedTuple):
-    """Each opening and each closing quotation mark is an item. A title is one, with both its ends.
+    """Each opening and each closing quotation mark is an item. A title or a name is one, whole.
 
     Only editions that have the kind count, in the passages where their signs pair up.
     """
@@ -100,19 +101,25 @@ class SpanScore(NamedTuple):
     gold: int
 
     @staticmethod
-    def of(corpus: Corpus, spans: Spans) -> dict[str, SpanScore]:
-        """Score `spans`, for each kind that the corpus has."""
-        scores = {}
-        for kind in signed_kinds():
-            gold, whole = existing_spans(corpus.passages, kind)
-            scored = corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths)
+    def of(corpus: Corpus, spans: Spans, kinds: Collection[int]) -> dict[str, SpanScore]:
+        """Score `spans`, for each of `kinds` that the corpus has, and for all names together."""
+        scores, passages = {}, corpus.passages
+        names, labelled = corpus.names() if NAMES[0] in kinds else (Spans.of(), {})
+        for kind in kinds:
+            if kind in labelled:
+                gold, scored = names, np.repeat(labelled[kind], passages.lengths)
+            else:
+                gold, whole = existing_spans(passages, kind)
+                scored = corpus.signs_mask(kind) & np.repeat(whole, passages.lengths)
             found, wanted = (
                 _items(some.take((some.kinds == kind) & scored[some.starts]), kind)
                 for some in (spans, gold)
             )
-            if wanted:
-                scores[KINDS[kind].plural] = SpanScore(len(found & wanted), len(found), len(wanted))
-        return scores
+            if wanted or (kind in labelled and found):
+                scores[kind] = SpanScore(len(found & wanted), len(found), len(wanted))
+        of_names = [score for kind, score in scores.items() if kind in NAMES]
+        total = {"names": SpanScore(*np.sum(of_names, axis=0).tolist())} if of_names else {}
+        return {KINDS[kind].plural: score for kind, score in scores.items()} | total
 
     @property
     def precision(self) -> float:

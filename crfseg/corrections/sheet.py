@@ -43,6 +43,7 @@ class Sheet:
         opened = text.with_gaps(text.passages.gaps._replace(layout=layout))
         marks = "breaks" if options.marks == "breaks" else "typed"
         low = replace(options, threshold=_LOW_THRESHOLD, precision=None, marks=marks, quotes=None)
+        low = replace(low, names=False, llm=None, llm_url=None, llm_jobs=None)
         [eager] = segmenter.mark([(opened, result.file)], low, editions)
         usual = STOP if marks == "breaks" else COMMA
         proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))

@@ -124,7 +124,7 @@ class Attributes:
         self._positions = np.flatnonzero(inside)
         self._columns: list[tuple[tuple[str, ...], Index]] = []
         self._slots: list[tuple[Array, int, int]] = []  # rows, offset, first number
-        self._count, scales = 0, []
+        self.count, scales = 0, []
         for column in columns:
             layers = _as_layers(column, len(inside))
             index = Index.of(layers, min_count=solver.min_count)
@@ -135,8 +135,8 @@ class Attributes:
             )
             self._columns.append((_names(column), index))
             for offset in column.offsets:
-                self._slots += [(layer, offset, self._count) for layer in rows]
-                self._count += len(index) + 1
+                self._slots += [(layer, offset, self.count) for layer in rows]
+                self.count += len(index) + 1
         self._scales = np.concatenate(scales)
 
     def sequences(self, bounds: Array, labels: Array) -> Iterator[tuple[Array, Array, Array]]:
@@ -149,15 +149,24 @@ class Attributes:
                 own = numbers[start - group[0] : end - group[0]]
                 yield own, self._scales[own], labels[start:end]
 
+    def numbers(self) -> Array:
+        """Return (positions, slots) attributes, or ABSENT."""
+        return self._numbers(self._positions)
+
     def chain(self, weights: suite.Weights) -> LinearChain:
-        flat = np.zeros((self._count, len(weights.known)), np.float32)
+        flat = np.zeros((self.count, len(weights.known)), np.float32)
         flat[weights.attributes, weights.labels] = weights.values * self._scales[weights.attributes]
-        tables = []
+        bias = np.where(weights.known, 0, _UNSEEN_LABEL).astype(np.float32)
+        return replace(self.independent(flat), transitions=weights.transitions, bias=bias)
+
+    def independent(self, flat: Array) -> LinearChain:
+        """Return a chain of these (attributes, labels) weights, with no transitions."""
+        tables, labels = [], flat.shape[1]
         for names, index in self._columns:
             own, flat = np.split(flat, [len(names) * (len(index) + 1)])
             tables.append(Table(names, index, own.reshape(len(names), len(index) + 1, -1)))
-        bias = np.where(weights.known, 0, _UNSEEN_LABEL).astype(np.float32)
-        return LinearChain(tuple(tables), weights.transitions, bias)
+        zeros = np.zeros((labels, labels), np.float32)
+        return LinearChain(tuple(tables), zeros, zeros[0])
 
     def _numbers(self, positions: Array) -> Array:
         numbers = np.empty((len(self._slots), len(positions)), np.int32)
@@ -169,9 +178,11 @@ class Attributes:
 
 def _as_layers(column: Column, size: int) -> Array:
     """Return a column's values as (values at a position, positions)."""
-    values = np.asarray(column.values)
+    values = column.values
     if values.dtype.kind not in "biu" or values.ndim not in (1, 2) or len(values) != size:
-        raise InputError(f"column {column.name} must hold integers, one row for each position")
+        raise InputError(
+            f"column {column.name} must hold integers or strings, one row for each position"
+        )
     return values.reshape(size, -1).T.astype(np.int64, order="C", copy=False)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..corpora.corpus import Corpus
 from ..features import Column
+from ..features.network import Opinion
 from ..plumbing.arrays import Array
 from ..tagging.backend import Run, rule_out_marks
 from ..tagging.chain import viterbi
@@ -33,14 +34,21 @@ def fit_marks(corpus: Corpus, solver: Solver, run: Run) -> LinearChain | None:
 
 
 def choose_marks(
-    chain: LinearChain | None, folding: int, passages: Passages, breaks: Array
+    chain: LinearChain | None,
+    folding: int,
+    passages: Passages,
+    given: Opinion | None,
+    breaks: Array,
 ) -> Array:
-    if chain is None:
+    """`given` is the opinion of a network, which the chain corrects."""
+    if not (chain or given):
         return np.full(len(breaks), STOP)
-    clauses = Clauses(passages, breaks, folding)
-    scores = chain.scores(clauses.columns(), clauses.inside)
+    scores = given.mark_scores(breaks) if given else np.zeros((len(breaks), len(MARKS)), np.float32)
+    if chain:
+        clauses = Clauses(passages, breaks, folding)
+        scores += chain.scores(clauses.columns(), clauses.inside)
     firsts = rule_out_marks(scores, breaks, passages)
-    return viterbi(scores, chain.transitions, firsts) + 1
+    return (viterbi(scores, chain.transitions, firsts) if chain else scores.argmax(axis=1)) + 1
 
 
 class Clauses:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from ..features import Feature, Features
+from ..features.network import network_in
 from ..features.saving import load_features, save_features
 from ..plumbing.arrays import Array
 from ..tagging.backend import Prediction, break_probabilities, try_out
@@ -38,11 +39,18 @@ class CRFModel:
             columns = second_level.verdict_columns(passages, stream, verdicts)
             scores = self.corrector.scores(columns, stream.inside)
             probabilities = break_probabilities(scores, self.corrector.transitions, passages)
-        return Prediction(probabilities, partial(choose_marks, self.marks, self.folding, passages))
+        network = network_in(self.features)
+        given = network.opinion(passages) if network else None
+        return Prediction(
+            probabilities, partial(choose_marks, self.marks, self.folding, passages, given)
+        )
 
     def first_level(self, passages: Passages) -> Array:
         stream = self.features.stream(passages, self.folding)
         scores = self.breaks.scores(self.features.columns(stream), stream.inside)
+        if network := network_in(self.features):
+            scores += network.opinion(passages).break_scores()
+            passages = passages.bare().with_marks(passages.marks)  # it has weighed the joins
         return break_probabilities(scores, self.breaks.transitions, passages)
 
     def compact(self, smallest: float) -> CRFModel:

@@ -8,6 +8,7 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..errors import InputError
 from ..features import Bigrams, BreakStatistics, Column, Feature, Features, Window
+from ..features.network import network_in
 from ..tagging.backend import Run
 from ..tagging.labels import find_scheme
 from ..tagging.modelfile import State
@@ -16,6 +17,7 @@ from . import second_level
 from .linear import LinearChain
 from .marks import fit_marks
 from .model import CRFModel
+from .stacking import fit_on_network
 from .suite import Solver
 
 DEFAULT_WIDTH = 2
@@ -31,6 +33,7 @@ class CRF:
     """A linear-chain CRF over `features`, trained by CRFsuite.
 
     With `second_level`, another CRF learns to correct the first on text that it has not seen.
+    With `Network` among the features, it learns only a correction to that, with M/O labels.
     """
 
     features: Feature = field(default_factory=default_features)
@@ -51,11 +54,9 @@ class CRF:
         prepared = self.prepare(corpus)
         model = prepared._first_level(corpus, run)
         corrector = prepared._corrector(corpus, run) if self.second_level else None
-        return replace(
-            model,
-            corrector=corrector,
-            marks=fit_marks(corpus, self.solver, run) if run.marks else None,
-        )
+        if run.marks and not network_in(self.features):
+            model = replace(model, marks=fit_marks(corpus, self.solver, run))
+        return replace(model, corrector=corrector)
 
     def settings(self) -> State:
         return {
@@ -67,7 +68,10 @@ class CRF:
         }
 
     def _first_level(self, corpus: Corpus, run: Run) -> CRFModel:
-        features = Features([self.features]).fit(corpus)
+        features = Features([self.features])
+        if network := network_in(features):
+            return fit_on_network(features, network, corpus, self.solver, marks=run.marks).model
+        features = features.fit(corpus)
         stream = features.stream(corpus.passages)
         columns = features.training_columns(stream, corpus)
         return CRFModel(features, self._fit_chain(columns, stream, corpus, run))

@@ -35,6 +35,23 @@ class Match(NamedTuple):
     signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
     mark_orders: Array  # as `Gaps.layout` has them, or FREE
 
+    def before(self, other: Match) -> Match:
+        """Return this, with `other` where this says nothing."""
+        known, spans = self.carried.known, other.spans
+        for kind, has in self.signs_known.items():
+            spans = spans.take((spans.kinds != kind) | ~spans.any_in(has))
+        is_others = (other.documents >= 0) & ((self.documents < 0) | other.carried.known)
+        return Match(
+            Carried._make(
+                np.where(known, *both) for both in zip(self.carried, other.carried, strict=True)
+            ),
+            self.names + other.names,
+            np.where(is_others, other.documents + len(self.names), self.documents),
+            Spans.join([self.spans, spans]),
+            {kind: has | other.signs_known[kind] for kind, has in self.signs_known.items()},
+            self.mark_orders,
+        )
+
 
 class Editions:
     """Indexed once, for any number of sources."""
@@ -82,7 +99,9 @@ class Editions:
         is_last[passages.lasts] = True
         known |= (marks > 0) & (is_last | (np.roll(places, -1) >= 0))
         known &= matched & ~passages.gaps.sealed
-        carried = Carried(known, marks * known, self._typed[documents])
+        carried = Carried(
+            known, marks * known, self._typed[documents], np.zeros(len(known), np.float32)
+        )
         signs_known = {kind: matched & has[documents] for kind, has in self._signs.items()}
         spans = self._carry_spans(passages, places, chains)
         said = self._passages.gaps.layout[places]

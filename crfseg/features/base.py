@@ -1,15 +1,19 @@
 """The protocol of a feature: named integer columns over a stream of characters."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..corpora.corpus import Corpus
 from ..errors import InputError
-from ..plumbing.arrays import Array
+from ..plumbing.arrays import Array, to_codes
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
 from ..text.lexicon import FOLDING
+from ..text.lexicon import fold as fold_codes
 from ..text.passages import Passages
 
 ABSENT = -1
@@ -21,7 +25,8 @@ class Column:
     """One value for each position of a stream, read at some offsets from the current character.
 
     `values` is (positions,), or (positions, n) where a position has several, and holds
-    non-negative integers or ABSENT. Each value at each offset gets its own weights.
+    non-negative integers or ABSENT; or strings, of which "" is absent. Each value at each offset
+    gets its own weights.
     """
 
     name: str
@@ -31,10 +36,26 @@ class Column:
     spell: Callable[[int], str] = str  # how a value is printed
     folded: bool = False  # whether it is spelt in folded characters
 
+    def __post_init__(self) -> None:
+        values = np.asarray(self.values)
+        if values.dtype.kind in "UTO":
+            # A hash is the same number in every text, as a string's place among the others is not.
+            words, places = np.unique(values.astype(str), return_inverse=True)
+            numbers = [zlib.crc32(word.encode()) if word else ABSENT for word in words.tolist()]
+            spellings = dict(zip(numbers, words.tolist(), strict=True))
+            values = np.array(numbers, np.int64)[places]
+            object.__setattr__(self, "spell", lambda number: spellings.get(number, f"#{number:x}"))
+        object.__setattr__(self, "values", values)
+
     def label(self, offset: int) -> str:
         """Return the paper's name for the column at an offset, such as w[-1] or w[0_1]."""
         end = f"_{offset + self.span - 1}" if self.span > 1 else ""
         return f"{self.name}[{offset}{end}]"
+
+
+def fold(characters: str) -> Array:
+    """Return the codes that `stream.folded` has for these characters, whichever their script."""
+    return fold_codes(to_codes(characters))
 
 
 class Feature:

@@ -18,7 +18,7 @@ EVIDENCE = (1, 2, 3, 4, 6, 10, 20, 50, 200)
 _TAIL_BITS = 16
 
 
-def to_bins(counts: Array, least_works: int, least_rate: float) -> Array:
+def to_bins(counts: Array, least_works: int) -> Array:
     """(gaps + 2, n) values of `Counts` to (gaps, n) bins."""
     seen = np.maximum(counts[WEIGHT], 1)
     breaks = np.clip(counts[:WEIGHT], 0, seen)
@@ -27,7 +27,7 @@ def to_bins(counts: Array, least_works: int, least_rate: float) -> Array:
     # The allowance keeps the rounding of a subtraction from showing which work was left out.
     evidence = np.searchsorted(EVIDENCE, seen + 0.01).astype(np.uint8) - 1
     bins = 1 + steps.astype(np.uint8) + evidence * (2 * _STEPS + 1)
-    return bins * ((counts[WORKS] >= least_works) & (breaks.max(axis=0) >= least_rate * seen))
+    return bins * (counts[WORKS] >= least_works)
 
 
 def spell_bin(evidence: tuple[int, ...], value: int) -> str:

@@ -54,12 +54,10 @@ class Shard(NamedTuple):
 
 
 class Counter:
-    """The arrays have an entry for each character. With `counted`, the rest only get looked up."""
+    """The arrays have an entry for each character."""
 
-    def __init__(
-        self, passages: Passages, breaks: Array, works: Array, counted: Array | None = None
-    ) -> None:
-        self._passages, self._works, self._counted = passages, works, counted
+    def __init__(self, passages: Passages, breaks: Array, works: Array) -> None:
+        self._passages, self._works = passages, works
         self._breaks, self._folded = breaks.view(np.uint8), fold(passages.codes)
         self._bits = min((passages.size // _SHARD).bit_length(), _MOST_SHARD_BITS)
 
@@ -98,8 +96,6 @@ class Counter:
         cases, columns = Counts.summed(keys[order], np.take(breaks, order, axis=1))
         weights = np.sqrt(np.bincount(columns), dtype=np.float32)
         own = np.vstack([cases.values / weights, weights, np.ones_like(weights)])
-        if self._counted is not None:
-            own *= np.bincount(columns, self._counted[positions[order]]) > 0
         totals, owners = Counts.summed(cases.hashes & ~_WORK_MASK, own)
         if background:
             both = Counts.join([totals, background])

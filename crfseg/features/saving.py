@@ -5,16 +5,20 @@ from collections.abc import Callable, Sequence
 from ..errors import ModelError
 from ..tagging.modelfile import State
 from .base import Feature, Features
+from .network import Network
 from .pmi import PMI
 from .radicals import Radicals
 from .rhymes import Guangyun, Pingshuiyun
 from .statistics import BreakStatistics
-from .window import Bigrams, Window
+from .window import Bigrams, Opening, Trigrams, Window
 from .words import Words
 
 BUILT_IN: dict[str, Callable[[], Feature]] = {
     kind.__name__: kind
-    for kind in (Window, Bigrams, BreakStatistics, PMI, Guangyun, Pingshuiyun, Radicals, Words)
+    for kind in (
+        *(Window, Bigrams, Trigrams, Opening, BreakStatistics, Network),
+        *(PMI, Guangyun, Pingshuiyun, Radicals, Words),
+    )
 }
 
 

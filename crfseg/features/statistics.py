@@ -10,8 +10,6 @@ from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array, spread, to_bounds
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream, ngrams
-from ..text.kinds import TITLES
-from ..text.spans import existing_spans
 from .base import Column, Feature
 from .bins import EVIDENCE, UNSEEN, BinTable, spell_bin, to_bins
 from .counting import Counter, Counts
@@ -32,11 +30,8 @@ class BreakStatistics(Feature):
         other: Corpus | None = None,
         *,
         least_works: tuple[int, ...] = (1, 1, 1),
-        events: str = "breaks",
-        least_rate: float = 0,
     ) -> None:
-        """It can count other `events`, and then keep only the n-grams that often have one."""
-        self.least_works, self.events, self.least_rate = tuple(least_works), events, least_rate
+        self.least_works = tuple(least_works)
         self.evidence: tuple[int, ...] = EVIDENCE
         self._other, self._other_digest = other, other.digest() if other else None
         self._background: dict[int, Counts] = {}
@@ -52,7 +47,7 @@ class BreakStatistics(Feature):
         prepared, other = copy(self), self._other.punctuated().without(corpus)
         prepared._other, prepared._background = None, {}
         if other.size:
-            counter = self._counter(other)
+            counter = _counter(other)
             for length in LENGTHS:
                 # In a large corpus, most trigrams are in one work and would only fill the memory.
                 least = 2 if length == 3 else 1
@@ -63,16 +58,16 @@ class BreakStatistics(Feature):
     def fit(self, corpus: Corpus) -> BreakStatistics:
         if (digest := corpus.digest()) == self._fitted_on:
             return self
-        fitted, counter = copy(self.prepare(corpus)), self._counter(corpus)
+        fitted, counter = copy(self.prepare(corpus)), _counter(corpus)
         fitted._fitted_on, fitted._tables, fitted._left_out = digest, [], []
         for length, least in zip(LENGTHS, self.least_works, strict=True):
             left_out = np.full((length + 1, corpus.size), UNSEEN, np.uint8)
             hashes, bins = [], []
             for shard in counter.shards(length, fitted._background.get(length)):
-                for gap, values in enumerate(to_bins(shard.others, least, self.least_rate)):
+                for gap, values in enumerate(to_bins(shard.others, least)):
                     left_out[gap, shard.positions] = values.take(shard.columns)
                 kept = shard.totals.in_works(least)
-                binned = to_bins(kept.values, least, self.least_rate)
+                binned = to_bins(kept.values, least)
                 hashes.append(kept.hashes[binned[0] != UNSEEN])
                 bins.append(binned[:, binned[0] != UNSEEN])
             fitted._tables.append(BinTable.of(np.hstack(hashes), np.hstack(bins)))
@@ -113,13 +108,6 @@ class BreakStatistics(Feature):
         """Each gap of an n-gram is read from where that gap is the current one."""
         return Column("odds", bins, (1 - gap,), length, partial(spell_bin, self.evidence))
 
-    def _counter(self, corpus: Corpus) -> Counter:
-        passages, works = corpus.passages, corpus.works()
-        if self.events == "breaks":
-            return Counter(passages, passages.break_mask(), works)
-        titles = existing_spans(passages, TITLES)[0]
-        events = titles.covered(corpus.size)
-        if self.events == "title_edges":
-            events[:] = False
-            events[titles.starts - 1] = events[titles.ends - 1] = True
-        return Counter(passages, events, works, counted=corpus.signs_mask(TITLES))
+
+def _counter(corpus: Corpus) -> Counter:
+    return Counter(corpus.passages, corpus.passages.break_mask(), corpus.works())

@@ -15,7 +15,7 @@ from .judging.commentary import (
 )
 from .judging.cues import join_lines, own_marks, with_cues
 from .judging.headings import with_headings
-from .layout import Layout
+from .layout import PARAGRAPH, Layout
 from .readers.plain import read_directions, read_notes, read_old_tags, read_pages
 from .readers.small_type import let_marks_follow_names
 
@@ -25,6 +25,8 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
     layout = Layout(source)
     if read := kind.function("read"):
         read(layout, reading)
+    if kind.records:
+        layout.matter.record_starts = np.flatnonzero(layout.codes == PARAGRAPH).tolist()
     if kind.holds_plain:
         read_old_tags(layout)
         read_directions(layout)

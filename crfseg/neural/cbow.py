@@ -12,9 +12,9 @@ from ..corpora.corpus import Corpus
 from ..errors import InputError
 from ..plumbing.arrays import Array
 from ..plumbing.progress import progress_bar
+from ..tagging.softmax import softmax_loss
 from ..tagging.stream import BLANK, Stream
 from ..text.lexicon import RADICAL_COUNT, usual_forms
-from .dense import softmax_loss
 from .embedding import RowGradient
 from .embedding import embed as look_up
 from .network import Gradients, Parameters

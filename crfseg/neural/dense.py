@@ -68,16 +68,5 @@ def dropout(x: Array, rate: float, rng: np.random.Generator | None) -> Callable[
     return lambda d_x: np.multiply(d_x, mask, out=d_x)
 
 
-def softmax_loss(scores: Array, targets: Array) -> tuple[float, Array]:
-    """Return the summed cross-entropy and its gradient, which overwrites (n, classes) `scores`."""
-    picked = np.arange(len(targets)), targets
-    scores -= scores.max(axis=1, keepdims=True)
-    gold = scores[picked].sum(dtype=np.float64)
-    totals = np.exp(scores, out=scores).sum(axis=1, keepdims=True)
-    scores /= totals
-    scores[picked] -= 1
-    return float(np.log(totals).sum(dtype=np.float64) - gold), scores
-
-
 def _column_sums(values: Array) -> Array:
     return np.ones(len(values), values.dtype) @ values

@@ -7,11 +7,11 @@ from ..corpora.scoring import Score
 from ..plumbing.arrays import Array
 from ..tagging.chain import Lattice
 from ..tagging.labels import find_scheme
+from ..tagging.softmax import softmax_loss
 from ..text.characters import MARKS
 from ..text.passages import Passages
 from .agreement import contexts_of
 from .batches import Batches, hide_some
-from .dense import softmax_loss
 from .model import NeuralModel, transitions_of
 from .network import Gradients, Network, Parameters, Scores
 from .settings import Schedule

@@ -42,7 +42,8 @@ class NeuralModel:
 
         transitions = transitions_of(self.network)
         probabilities = break_probabilities(scores["labels"], transitions, passages)
-        return Prediction(probabilities, choose_marks, scores.get(MIXED))
+        mark_scores = scores["marks"] if self.typed else None
+        return Prediction(probabilities, choose_marks, mark_scores, scores.get(MIXED))
 
     def check(self) -> None:
         for name, height in self.vocabulary.heights().items():

@@ -102,7 +102,6 @@ class Encoded:
 
     def __init__(self, vocabulary: Vocabulary, stream: Stream, columns: Iterable[Column]) -> None:
         self.vocabulary, self.stream, self._columns = vocabulary, stream, list(columns)
-        self.given: dict[str, Array] = {}  # for further tables, the row at each position
         evidence = vocabulary.statistics[0].evidence if vocabulary.statistics else (1,)
         self._measures = bin_measures(evidence)
         self.measure_count = len(self._columns) * self._measures.shape[1]
@@ -115,7 +114,6 @@ class Encoded:
         for length, index in enumerate(self.vocabulary.ngrams, 2):
             # A bigram straddles the gap after its character; a trigram is centred on it.
             ids[f"{length}-grams"] = index.find(ngrams_at(folded, at + 2 - length, length))
-        ids |= {name: rows.take(at) for name, rows in self.given.items()}
         bins = np.empty((*at.shape, len(self._columns)), np.uint8)
         for number, column in enumerate(self._columns):
             bins[..., number] = column.values.take(at + column.offsets[0], mode="clip")

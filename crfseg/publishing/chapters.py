@@ -1,6 +1,6 @@
 """A result as a reader sees it: paragraphs and headings, with the notes back in their places."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -13,22 +13,25 @@ from ..text.characters import (
     CLINGING,
     LEADING,
     LINE_END,
+    MARK_FORMS,
     SPACES,
     TAIL,
     WORD,
     classify,
     member_flags,
 )
-from ..text.kinds import KINDS, Kind
+from ..text.kinds import CLOSING, KINDS, OPENING, Kind, sign_forms
 from ..text.lexicon import is_simplified
 from ..text.matter import JUAN
-from ..text.segmentation import Segmentation
+from ..text.name_rows import years_of_names
+from ..text.segmentation import Added, Segmentation
 from .colophon import Making
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
 LISTED = "listed"  # a line of the source's own table of contents
 _BYLINE = regex.compile(r".*[撰著編编輯辑注註校譯译]$|[欽钦]定四[庫库]全[書书]")
 _JUAN_AND_MORE = regex.compile(rf"(.*?{JUAN}\S*)\s(.*)")
+PUNCTUATION = frozenset([*MARK_FORMS, *sign_forms(OPENING, CLOSING)])
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _AS_PRINTED = str.maketrans("()", "（）", "/")
 _GLYPH_OPENERS = "(&[■⿰⿱⿲⿳⿴⿵⿶⿷⿸⿹⿺⿻"
@@ -45,6 +48,9 @@ class Stretch(NamedTuple):
     kind: Kind | None = None
     span: int = -1
     is_bracket: bool = False  # around a note; the source does not have it
+    # Only in a chapter that was made `in_detail`:
+    added: Added | None = None  # on a mark or a sign that the source lacks
+    years: Sequence[int] = ()  # that a date can mean
 
     @property
     def is_underlined(self) -> bool:
@@ -69,7 +75,8 @@ class Chapter(NamedTuple):
     making: Making
 
 
-def to_chapter(result: Segmentation) -> Chapter:
+def to_chapter(result: Segmentation, *, in_detail: bool = False) -> Chapter:
+    """With `in_detail`, each mark and sign is a stretch of its own."""
     text = result.parsed
     rendered, positions = result.running_with_marks()
     codes, kinds = classify(rendered)
@@ -92,6 +99,10 @@ def to_chapter(result: Segmentation) -> Chapter:
             strict=True,
         )
     )
+    added = result.added_in_running() if in_detail else {}
+    years = years_of_names(text, result.marks, result.spans) if in_detail else None
+    if in_detail:
+        marked = np.append(marked, np.flatnonzero(member_flags("".join(PUNCTUATION))[shown[order]]))
     line_ends = np.flatnonzero(kinds[order] == LINE_END)
     spans = _span_numbers(result, positions, np.isin(kinds, (CHARACTER, TAIL)))[order]
     cuts = np.unique(
@@ -117,7 +128,12 @@ def to_chapter(result: Segmentation) -> Chapter:
             content, glyph = _CONTROLS.sub(" ", content), _CONTROLS.sub("", glyph)
             span = int(spans[start])
             kind = KINDS[result.spans.kinds[span]] if span >= 0 else None
-            stretches.append(Stretch(content, bool(in_note[first]), glyph, kind=kind, span=span))
+            stretch = Stretch(content, bool(in_note[first]), glyph, kind=kind, span=span)
+            if years is not None:
+                stretch = stretch._replace(
+                    added=added.get(first), years=years[span] if kind else ()
+                )
+            stretches.append(stretch)
             heading = heading or bool((is_heading[order[start:end]]).any())
         if kinds[first] == LINE_END or end == len(order):
             if any(stretch.text.strip() for stretch in stretches):

@@ -26,10 +26,13 @@ class Making(NamedTuple):
     @staticmethod
     def of(result: Segmentation) -> Making:
         is_given, size = result.parsed.passages.marks > 0, len(result.marks)
-        if result.loans:
-            is_given = is_given | (result.loans.of_gaps >= 0)
+        model = result.model
+        if loans := result.loans:
+            editions = len(loans.names) - bool(loans.language_model)
+            is_given = is_given | ((loans.of_gaps >= 0) & (loans.of_gaps < editions))
+            model += f" + {loans.language_model}" * bool((loans.of_gaps == editions).any())
         counts = (int(np.count_nonzero(marks)) for marks in (result.marks, result.marks * is_given))
-        return Making(result.model, size, result.checked * size, *counts)
+        return Making(model, size, result.checked * size, *counts)
 
 
 def colophon(makings: Sequence[Making], *, simplified: bool) -> tuple[str, str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import starmap
 from pathlib import Path
 
 from .chapters import PARAGRAPH, Chapter, Stretch, with_brackets
 from .contents import Entry, colophon_of, contents_title, entries, is_simplified
+from .index import Indexed, index_of
 
 # A page of columns runs to the left, and browsers give the wheel and these keys only up and down.
 _TURNING = """<script>
@@ -34,6 +36,7 @@ def to_html(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
         if level
     )
     contents = links and f"<nav><h2>{contents_title(chapters)}</h2>\n<ol>\n{links}</ol></nav>\n"
+    index = index_of(parts)
     page = f"""<!DOCTYPE html>
 <html lang="zh-{"Hans" if is_simplified(chapters) else "Hant"}"{' class="vertical"' * vertical}>
 <head>
@@ -48,7 +51,7 @@ def to_html(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
 <aside class="colophon">{chinese}<br><span lang="en">{english}</span></aside>
 {contents}<main>
 {"".join(map(_block, parts))}</main>
-{_TURNING * vertical}</body>
+{"".join(starmap(_index, index.items()))}{_TURNING * vertical}</body>
 </html>
 """
     return page.encode()
@@ -58,8 +61,19 @@ def _block(entry: Entry) -> str:
     content = "".join(map(_stretch, with_brackets(entry.block.stretches)))
     if entry.level:
         return f'<h{entry.level + 1} id="{entry.anchor}">{content}</h{entry.level + 1}>\n'
-    kind = entry.block.kind
-    return f"<p>{content}</p>\n" if kind == PARAGRAPH else f'<p class="{kind}">{content}</p>\n'
+    attributes = f' class="{entry.block.kind}"' * (entry.block.kind != PARAGRAPH)
+    attributes += f' id="{entry.anchor}"' * any(s.is_underlined for s in entry.block.stretches)
+    return f"<p{attributes}>{content}</p>\n"
+
+
+def _index(title: str, names: list[Indexed]) -> str:
+    lines = "".join(
+        f"<dt>{escape(name)}</dt><dd>"
+        + " ".join(f'<a href="#{anchor}">{escape(place)}</a>' for place, anchor in places.items())
+        + "</dd>\n"
+        for name, places in names
+    )
+    return f'<section class="index"><h2>{title}</h2>\n<dl>\n{lines}</dl></section>\n'
 
 
 def _stretch(stretch: Stretch) -> str:

@@ -4,9 +4,11 @@ import io
 import zipfile
 from collections.abc import Sequence
 from html import escape
+from itertools import starmap
 
 from .chapters import BYLINE, LISTED, Chapter, Stretch, with_brackets
 from .contents import Entry, colophon_of, contents_title, entries, is_simplified
+from .index import Indexed, index_of
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -38,6 +40,16 @@ _STYLES = {
     "TOCHeading": ("TOC Heading", _HEADING.format(520), '<w:b/><w:sz w:val="30"/>'),
     "TOC1": ("toc 1", '<w:ind w:left="520"/>', '<w:sz w:val="24"/>'),
     "TOC2": ("toc 2", '<w:ind w:left="900"/>', '<w:sz w:val="24"/>'),
+    "IndexHeading": (
+        "index heading",
+        '<w:keepNext/><w:pageBreakBefore/><w:ind w:left="520"/>',
+        '<w:b/><w:sz w:val="30"/>',
+    ),
+    "Index1": (
+        "index 1",
+        '<w:spacing w:line="300" w:lineRule="atLeast"/><w:ind w:left="1040" w:hanging="520"/>',
+        '<w:sz w:val="21"/>',
+    ),
     "Footer": ("footer", '<w:jc w:val="center"/>', '<w:sz w:val="18"/>'),
     "Note": ("Note", "", '<w:b w:val="0"/><w:color w:val="6A4A32"/><w:sz w:val="18"/>'),
     "SourcePage": ("Source Page", "", '<w:color w:val="9B917F"/><w:sz w:val="13"/>'),
@@ -49,6 +61,7 @@ def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
     contents = _contents([entry for entry in parts if entry.level], contents_title(chapters))
     made = "".join(_paragraph("Colophon", _run(Stretch(line))) for line in colophon_of(chapters))
     body = _paragraph("Title", _run(Stretch(title))) + made + contents + "".join(map(_block, parts))
+    body += "".join(starmap(_index, index_of(parts).items()))
     direction = '<w:textDirection w:val="tbRl"/>' * vertical
     section = (
         '<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="11906" '
@@ -102,6 +115,16 @@ def _contents(headings: list[Entry], title: str) -> str:
     )
     new_page = _paragraph("Normal", '<w:r><w:br w:type="page"/></w:r>')
     return _paragraph("TOCHeading", _run(Stretch(title))) + "".join(lines) + new_page
+
+
+def _index(title: str, names: list[Indexed]) -> str:
+    def line(name: str, places: dict[str, str]) -> str:
+        return _paragraph(
+            "Index1",
+            _run(Stretch(f"{name}\u3000")) + _run(Stretch("，".join(places), is_note=True)),
+        )
+
+    return _paragraph("IndexHeading", _run(Stretch(title))) + "".join(starmap(line, names))
 
 
 def _paragraph(style: str, content: str) -> str:

@@ -32,6 +32,7 @@ def review_page(
     model: ModelLike = None,
     *,
     corrections: Paths = None,
+    progress: bool = False,
     **options: Any,
 ) -> None:
     """Punctuate a file and save a page on which to proofread it, starting from any `corrections`.
@@ -41,6 +42,8 @@ def review_page(
     path, settings, segmenter = Path(path), Options(**options), load(model)
     editions, given = index_editions(settings), Given(corrections, for_one=True)
     require_replaceable(output, [path, *given.paths])
+    if settings.asker:
+        settings.asker.is_shown = progress
     try:
         file = SourceFile.open(read_bytes(path), path.name, settings)
         # The page exports UTF-8.
@@ -50,6 +53,8 @@ def review_page(
         record = offered.record_for(replace(sheet.result, file=file)) if offered else Record()
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    if settings.asker:
+        settings.asker.conclude()
     text = sheet.result.parsed
     # Two columns of one table are two texts.
     reading = hashlib.sha256(text.offsets.astype("<i8").tobytes()).hexdigest()

@@ -10,7 +10,7 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..plumbing.arrays import Array
 from ..text.characters import COMMA, LIST_COMMA, SEMICOLON, STOP
-from ..text.gaps import Gaps
+from ..text.gaps import JOIN_STEPS, Gaps
 from ..text.passages import Passages
 from .chain import Lattice
 from .modelfile import State
@@ -23,6 +23,7 @@ class Prediction:
     probabilities: Array  # (characters,) of a break in each gap
     # From the gaps that are breaks, in order and with every passage's last, to a mark for each.
     choose_marks: Callable[[Array], Array]
+    mark_scores: Array | None = None  # (characters, marks) logits, from a model that has them
     states: Array | None = None  # (characters, width) from a network that a top stage reads
 
 
@@ -67,6 +68,8 @@ def try_out(model: Model) -> None:
 
 def break_probabilities(scores: Array, transitions: Array, passages: Passages) -> Array:
     """Decode label scores, (characters, labels), which are overwritten where a break is known."""
+    joined = np.flatnonzero(passages.gaps.joins)
+    scores[joined, -1] -= passages.gaps.joins[joined] / JOIN_STEPS
     scores[np.flatnonzero(passages.break_mask()), :-1] = -np.inf
     return Lattice(scores, transitions, passages.first_mask()).probability(-1)
 

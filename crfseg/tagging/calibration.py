@@ -25,7 +25,7 @@ class Calibration:
     def fit(sets: Sequence[tuple[Array, Array]]) -> Calibration:
         """Each set is a model's probabilities for some gaps, and whether those are breaks."""
         raw, gold = (np.concatenate(part) for part in zip(*sets, strict=True))
-        inputs = np.stack([_log_odds(raw), np.ones(len(raw))], axis=1)
+        inputs = np.stack([log_odds(raw), np.ones(len(raw))], axis=1)
         identity = np.array([1.0, 0.0])
         line = np.zeros(2)
         # Newton's method. A weak pull towards no change keeps a tiny or perfect set finite.
@@ -40,7 +40,7 @@ class Calibration:
         return Calibration(scaling.slope, scaling.shift, np.min(curves, axis=0))
 
     def apply(self, probabilities: Array) -> Array:
-        return _sigmoid(_log_odds(probabilities) * self.slope + self.shift)
+        return _sigmoid(log_odds(probabilities) * self.slope + self.shift)
 
     def threshold_for(self, precision: float) -> float:
         if not (reached := self.precisions >= precision).any():
@@ -59,10 +59,10 @@ def precision_recall(probabilities: Array, gold: Array) -> tuple[Array, Array]:
     return precision, hits / max(gold.sum(), 1)
 
 
-def _log_odds(probabilities: Array) -> Array:
+def log_odds(probabilities: Array) -> Array:
     clipped = np.clip(probabilities, 1e-7, 1 - 1e-7)
     return np.log(clipped / (1 - clipped))
 
 
-def _sigmoid(log_odds: Array) -> Array:
-    return np.tanh(log_odds / 2) / 2 + 0.5
+def _sigmoid(values: Array) -> Array:
+    return np.tanh(values / 2) / 2 + 0.5

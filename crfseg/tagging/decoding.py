@@ -19,6 +19,10 @@ CHUNK, CHUNK_OVERLAP = 1 << 17, 256
 _BATCH = 1 << 16  # characters of short passages at a time, which bounds the memory
 # A model this sure of itself makes a gap doubtful where an edition has decided otherwise.
 _CONFIDENT, _MOST_DOUBT = 0.9, 0.45
+_WITHIN_WORD = 0.6  # a break in a listed word is always a doubt
+
+# Is told where a chunk of whole passages starts, the chunk with its marks, and the model's states.
+type Observer = Callable[[int, Passages, Array], None]
 
 
 class Carried(NamedTuple):
@@ -27,6 +31,7 @@ class Carried(NamedTuple):
     known: Array  # whether it says anything
     marks: Array
     typed: Array  # whether that edition tells the marks apart
+    doubts: Array  # the least doubt that is to be left
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Decoder:
         passages: Passages,
         open_gaps: Callable[[Array], Array] | None = None,
         carried: Carried | None = None,
+        observe: Observer | None = None,
     ) -> tuple[Array, Array, Array]:
         """Return for every gap its mark, old or new, its probability, and whether it was open.
 
@@ -49,7 +55,7 @@ class Decoder:
         second run, which then finds nothing to add.
         """
         old, is_open = passages.marks, np.ones(passages.size, bool)
-        marks, chances = self._decode(passages.with_marks(np.zeros_like(old)))
+        marks, chances = self._decode(passages.with_marks(np.zeros_like(old)), observe)
         if self.typed:
             fit_marks_to_quotes(marks, passages)
         if not (old.any() or carried):
@@ -98,7 +104,7 @@ class Decoder:
             gained, left = (np.logical_or.reduceat(f, known.bounds[:-1]) for f in (new, wanted[at]))
             going[going] = gained & left
 
-    def _decode(self, passages: Passages) -> tuple[Array, Array]:
+    def _decode(self, passages: Passages, observe: Observer | None = None) -> tuple[Array, Array]:
         """Return the mark that each gap would get, and its probability."""
         marks = np.zeros(passages.size, np.uint8)
         probabilities = np.empty(passages.size, np.float32)
@@ -112,12 +118,16 @@ class Decoder:
                 at, shifts = spread(part.starts, part.ends), bounds[:-1] - part.starts
                 core = spread(part.core_starts + shifts, part.core_ends + shifts)
             chunk = Passages(passages.codes[at], passages.gaps.take(at), bounds)
-            marks[cores], probabilities[cores] = (v[core] for v in self._decode_chunk(chunk))
+            prediction = self.predict(chunk)
+            decoded = self._decode_chunk(chunk, prediction)
+            marks[cores], probabilities[cores] = (values[core] for values in decoded)
+            if observe and prediction.states is not None and at is cores:
+                observe(cores.start, chunk.with_marks(marks[cores]), prediction.states)
             self.advance(int(cores.stop - cores.start))
         return marks, probabilities
 
-    def _decode_chunk(self, chunk: Passages) -> tuple[Array, Array]:
-        prediction, ends = self.predict(chunk), chunk.break_mask()
+    def _decode_chunk(self, chunk: Passages, prediction: Prediction) -> tuple[Array, Array]:
+        ends = chunk.break_mask()
         chances, at = prediction.probabilities, np.flatnonzero(chunk.gaps.layout)
         chances[ends] = 1
         if len(at := at[chunk.marks[at] == 0]):
@@ -125,6 +135,9 @@ class Decoder:
             said = layout_chances(layout)
             chances[at] = np.where(ends[at], said, weighed(chances[at], said)) * (layout != SEALED)
         is_break = chances >= self.threshold
+        if chunk.gaps.joins.any():
+            at = np.flatnonzero(is_break & (chunk.gaps.joins > 0) & ~ends)
+            chances[at] = np.minimum(chances[at], max(_WITHIN_WORD, self.threshold))
         breaks, chosen = np.flatnonzero(is_break | ends), np.zeros(chunk.size, np.uint8)
         chosen[breaks] = prediction.choose_marks(breaks) if self.typed else STOP
         return chosen * is_break, chances
@@ -132,4 +145,4 @@ class Decoder:
 
 def _doubts(carried: Carried, chances: Array) -> Array:
     against = np.abs((carried.marks > 0) - chances)
-    return np.where(against >= _CONFIDENT, _MOST_DOUBT * against, 0)
+    return np.maximum(np.where(against >= _CONFIDENT, _MOST_DOUBT * against, 0), carried.doubts)

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..plumbing.arrays import Array, to_string
+from ..text.gaps import Gaps
 from ..text.lexicon import FOLDED_BITS, FOLDING, fold
 from ..text.passages import Passages
 
@@ -19,7 +20,7 @@ class Stream:
     """
 
     def __init__(self, passages: Passages, margin: int, folding: int = FOLDING) -> None:
-        self.margin, self.folding = margin, folding
+        self.margin, self.folding, self._bounds = margin, folding, passages.bounds
         runs = np.full(2 * passages.count + 1, margin)
         runs[1::2] = passages.lengths
         self.inside = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
@@ -31,6 +32,11 @@ class Stream:
     @cached_property
     def folded(self) -> Array:
         return fold(self.source, self.folding)
+
+    def passages(self) -> Passages:
+        """Return the passages again, without their marks, which no feature may see."""
+        codes = self.source[self.inside]
+        return Passages(codes, Gaps.blank(len(codes)), self._bounds)
 
     def place(self, values: Array, blank: int) -> Array:
         """Lay out one value for each character as the stream is laid out."""

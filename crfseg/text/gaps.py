@@ -12,7 +12,7 @@ _SIGN_BITS, _MOST_SIGNS = 4, 15
 # What the layout says of a gap: nothing, that it takes no new mark, or a probability between these.
 # At a passage's end that is the probability of a mark; elsewhere, that the layout means a break.
 FREE, SEALED = 0, 255
-_STEPS_PER_LOG_ODDS = 16
+_STEPS_PER_LOG_ODDS = JOIN_STEPS = 16
 # Above every probability, an edition says how many closing quotation marks precede the gap's mark.
 BEFORE_QUOTES, MOST_QUOTES_BEFORE = 252, 2
 
@@ -28,6 +28,7 @@ class Gaps(NamedTuple):
     closes: Array  # the closing signs after the character
     opens: Array  # the opening signs before it
     layout: Array
+    joins: Array  # how far a listed word speaks against a break, as log-odds times JOIN_STEPS
 
     @staticmethod
     def blank(size: int) -> Gaps:

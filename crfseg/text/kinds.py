@@ -1,6 +1,7 @@
 """The one table of the kinds of span. A new kind is a new row of `KINDS`."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 OPENING, CLOSING = 0, 1
@@ -44,6 +45,8 @@ class Kind:
 # The numbers are what `Spans.kinds` holds. Only 0 and 1 can have signs, which `Gaps` counts in
 # half a byte for each kind.
 QUOTES, TITLES = range(2)
+PERSON, PLACE, OFFICE, DATE = NAMES = (2, 3, 4, 5)
+_name = partial(Kind, layer=2, holds_marks=False)
 KINDS = {
     QUOTES: Kind(
         name="quotation",
@@ -65,6 +68,14 @@ KINDS = {
         signs=Signs(("《〈︽︿", "》〉︾﹀"), corner=("《》",), curly=("《》",)),
         tag="title",
     ),
+    PERSON: _name(
+        name="person", chinese="人名", plural="persons", letter="p", tag="persName", underlined=True
+    ),
+    PLACE: _name(
+        name="place", chinese="地名", plural="places", letter="l", tag="placeName", underlined=True
+    ),
+    OFFICE: _name(name="office", chinese="官名", plural="offices", letter="o", tag="roleName"),
+    DATE: _name(name="date", chinese="日期", plural="dates", letter="d", tag="date"),
 }
 
 

@@ -54,7 +54,7 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     np.add.at(slots, gaps[before_any(~clings)], 1)
 
     # A gap's mark is the first that it has on its own line.
-    marks, closes, opens, layout = located = Gaps.blank(size)
+    marks, closes, opens, layout, _ = located = Gaps.blank(size)
     marked = np.flatnonzero(is_mark(found) & in_passage)
     first = marked[run_starts(gaps[marked])]
     marks[gaps[first]], slots[gaps[first]] = found[first], others[first]

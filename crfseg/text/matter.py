@@ -30,10 +30,12 @@ class Matter:
     juan: str = ""  # the part of that book which this is
     page_starts: list[int] = field(default_factory=list)
     page_labels: list[str] = field(default_factory=list)
+    record_starts: list[int] = field(default_factory=list)  # in a table, or in JSON
     # The start and end of each footnote, and the place in the text that it belongs to.
     anchors: list[tuple[int, int, int]] = field(default_factory=list)
     # For each element within a line: its start, the start and end of its content, and its end.
     elements: list[tuple[int, int, int, int]] = field(default_factory=list)
+    names: list[tuple[int, int, int]] = field(default_factory=list)  # tagged: start, end, kind
     passed_over: list[PassedOver] = field(default_factory=list)
 
     def pages_at(self, places: Array) -> list[str]:

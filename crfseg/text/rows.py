@@ -1,5 +1,6 @@
 """Sentences and spans as rows that can be cited."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from .characters import without_stand_ins
 from .spans import Spans
 from .text import Text
 
-FIELDS = ("file", "page", "kind", "paragraph", "start", "end", "text", "doubt")
+FIELDS = ("file", "page", "kind", "paragraph", "start", "end", "text", "doubt", "heading")
 type Row = dict[str, Any]
+# A line under a title that names the author or the calligrapher is not the piece's title.
+_BYLINE = re.compile("(?:[撰編编著輯辑]|[并並][書书]|[書书]丹|篆[額额蓋盖])$")
 
 
 def to_rows(name: str, text: Text, ends: Array, sentences: list[str], doubts: Array) -> list[Row]:
@@ -34,6 +37,21 @@ def to_span_rows(name: str, text: Text, spans: Spans) -> list[Row]:
     return _cited(name, text, spans.starts, lasts, spans.column("name"), words, 1 - spans.chances)
 
 
+def pieces_of(text: Text, places: Array) -> tuple[list[int], list[str]]:
+    """Return the number and the title of the piece that each place in the source is in."""
+    passages, running, titles = text.passages, text.plain, {}
+    numbers = np.flatnonzero(text.headings)
+    firsts, lasts = passages.bounds[numbers], passages.lasts[numbers]
+    edges = running.offsets[firsts].tolist(), running.tail_ends(lasts).tolist()
+    for place, start, end in zip(text.offsets[firsts].tolist(), *edges, strict=True):
+        if not _BYLINE.search(title := without_stand_ins(running.source[start:end])):
+            titles[place] = title
+    # In a table, and in a list of texts, each record is a piece.
+    starts = sorted(dict.fromkeys(text.matter.record_starts, "") | titles)
+    pieces = np.searchsorted(starts, places, side="right").tolist()
+    return pieces, [titles.get(starts[piece - 1], "") if piece else "" for piece in pieces]
+
+
 def _cited(
     name: str,
     text: Text,
@@ -55,5 +73,6 @@ def _cited(
         original.ends_of(lasts).tolist(),
         words,
         doubts.astype(float).round(3).tolist(),
+        pieces_of(text, places)[1],
     )
     return [dict(zip(FIELDS, (name, *row), strict=True)) for row in zip(*columns, strict=True)]

@@ -1,5 +1,6 @@
 """The result of punctuating one text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -10,7 +11,8 @@ import numpy as np
 from ..plumbing.arrays import Array, spread, to_string
 from .characters import SENTENCE_ENDS, member_flags, without_stand_ins
 from .edits import Edits
-from .kinds import OPENING, sign_forms
+from .kinds import NAMES, OPENING, sign_forms
+from .name_rows import to_name_rows
 from .pieces import pieces
 from .placing import mark_slots, place
 from .rows import to_rows, to_span_rows
@@ -38,6 +40,15 @@ class Loans(NamedTuple):
     of_gaps: Array  # the number of the document that decided each, or -1
     of_spans: Array
     matched: float  # the share of the characters that were found in one
+    language_model: str = ""  # the last of `names`, if one was asked
+    is_complete: bool = True  # false if a language model's server failed on a part of the text
+
+
+class Added(NamedTuple):
+    """A mark or a sign that the source lacks."""
+
+    origin: str
+    chance: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +70,8 @@ class Segmentation:
     loans: Loans | None = None
     model: str = ""  # the name of the one that punctuated it
     checked: float = 0.0  # the share of its characters that a person has proofread
+    # From the marks to the names, unless `spans` has them already.
+    find_names: Callable[[Array], Spans] | None = None
 
     @property
     def name(self) -> str:
@@ -93,12 +106,8 @@ class Segmentation:
 
     @property
     def origins(self) -> list[str]:
-        """For each of `changes`: "model", or the name of the edition that it was carried from."""
-        if self.loans is None:
-            return ["model"] * len(self.changes)
-        lenders = np.append(self.loans.of_gaps, self.loans.of_spans[::-1])
-        names = [*self.loans.names, "model"]
-        return [names[number] for number in lenders[self._edits(self.parsed).gaps].tolist()]
+        """For each of `changes`: "model", or the edition or language model that it came from."""
+        return self._origins(self._edits(self.parsed), "model")
 
     @property
     def matched(self) -> float:
@@ -119,7 +128,7 @@ class Segmentation:
         return f"passed over {'; and '.join(parts)}" if parts else ""
 
     def rows(self) -> list[dict[str, Any]]:
-        """Return each sentence with its file, page, kind, paragraph, start, end, text and doubt."""
+        """Return each sentence with its file, page, kind, paragraph, offsets, doubt and heading."""
         ends = np.isin(self.marks, SENTENCE_ENDS)
         doubts = np.abs((self.marks > 0) - self.probabilities)
         sentences = self._cut(ends)
@@ -128,6 +137,13 @@ class Segmentation:
     def span_rows(self) -> list[dict[str, Any]]:
         """Return each new span with its file, page, paragraph, kind, start, end, text and doubt."""
         return to_span_rows(self.name, self.parsed, self.spans)
+
+    def names(self) -> list[dict[str, Any]]:
+        """Return each person, place, office and date as a row, with its year and its sentence."""
+        ends = np.isin(self.marks, SENTENCE_ENDS)
+        spans = self.find_names(self.marks) if self.find_names else self.spans
+        names, sentences = spans.take(np.isin(spans.kinds, NAMES)), self._cut(ends)
+        return to_name_rows(self.name, self.parsed, self.marks, names, ends, sentences)
 
     def running_with_marks(self) -> tuple[str, Array]:
         """Return it, and for each code point the place in the running text that it goes with."""
@@ -139,6 +155,15 @@ class Segmentation:
         at = new.starts - np.searchsorted(removed, new.starts)
         positions = np.insert(np.delete(positions, removed), at, new.starts - ~is_opening)
         return edits.applied(plain.source), positions
+
+    def added_in_running(self) -> dict[int, Added]:
+        """Return the new marks and signs, by their places in what `running_with_marks` gives."""
+        edits = self._edits(self.parsed.plain)
+        new, removed = edits.take(edits.codes > 0), spread(edits.starts, edits.ends)
+        at = new.starts - np.searchsorted(removed, new.starts) + np.arange(len(new.starts))
+        origins = self._origins(new, f"crfseg {self.model}".strip())
+        chances = (chance for *_, chance in self._changes(new))
+        return dict(zip(at.tolist(), map(Added, origins, chances, strict=True), strict=True))
 
     @property
     def sentences(self) -> list[str]:
@@ -183,6 +208,15 @@ class Segmentation:
 
     def _edits(self, text: Text) -> Edits:
         return place(text, self.marks, self.spans, self.quotes)
+
+    def _origins(self, edits: Edits, own: str) -> list[str]:
+        if self.loans is None:
+            return [own] * len(edits.gaps)
+        lenders, names = (
+            np.append(self.loans.of_gaps, self.loans.of_spans[::-1]),
+            [*self.loans.names, own],
+        )
+        return [names[number] for number in lenders[edits.gaps].tolist()]
 
     def _changes(self, edits: Edits) -> list[tuple[int, str, float]]:
         chances = np.append(self.probabilities, self.spans.chances[::-1])[edits.gaps].tolist()

@@ -6,13 +6,16 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import InputError
-from ...plumbing.arrays import to_codes, to_string
+from ...plumbing.arrays import to_bounds
 from ...plumbing.files import PathLike, read_only_database
 from ...text.characters import CHARACTER, classify
-from ...text.lexicon import fold
+from ...text.lexicon import folded
 from ..layout import line_number
 from ..readers.tables import rows_of
 from .encoding import decode
@@ -55,21 +58,24 @@ def read_word_list(path: PathLike, *, dynasty: str | None = None) -> list[Entry]
         raise InputError(f"{path}: {error}") from error
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be read as CBDB: {error}") from error
-    unusable = [word for word, _ in entries if word and not _is_word(word)]
+    kept = usable(entries)
+    unusable = sorted(word for word, _ in set(entries).difference(kept) if word)
     if not is_database and 0 < len(unusable) < len(entries):
         examples = ", ".join(word[:12] for word in unusable[:5])
         message = f"{path}: left out {len(unusable):,} that are too short, or no Chinese words"
         warnings.warn(f"{message}, such as {examples}", stacklevel=2)
-    if not (entries := [entry for entry in entries if _is_word(entry[0])]):
+    if not kept:
         within = f" for the dynasty {dynasty}" if dynasty else ""
         raise InputError(f"{path} has no Chinese word of two or more characters{within}")
-    return entries
+    return kept
 
 
-def _is_word(word: str) -> bool:
-    return bool(
-        len(word) > 1 and not _PLACEHOLDERS.search(word) and (classify(word)[1] == CHARACTER).all()
-    )
+def usable(entries: list[Entry]) -> list[Entry]:
+    """Keep the words of two or more Chinese characters that are not placeholders."""
+    bounds = to_bounds([len(word) for word, _ in entries])
+    others = np.flatnonzero(classify("".join(word for word, _ in entries))[1] != CHARACTER)
+    is_word = (np.diff(np.searchsorted(others, bounds)) == 0) & (np.diff(bounds) > 1)
+    return [e for e in compress(entries, is_word.tolist()) if not _PLACEHOLDERS.search(e[0])]
 
 
 def _read_table(path: Path, dynasty: str | None) -> Iterator[Entry]:
@@ -145,4 +151,4 @@ def _read_cbdb(path: Path, dynasty: str | None) -> Iterator[Entry]:
 
 
 def _key(name: object) -> str:
-    return to_string(fold(to_codes(str(name).strip().lower())))
+    return folded(str(name).strip().lower())

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ...text.kinds import DATE, KINDS, NAMES, OFFICE, PERSON, PLACE
 from ..catalogue import Reading
 from ..layout import Layout, ranges_of
 from ..reasons import Reason
@@ -63,6 +64,9 @@ _PASSED_OVER_IN_CHOICE = ("sic", "abbr", "reg")
 _HOLDS_TEXT = (BLOCK, INLINE, HEADING, NOTE, GLYPH)
 # Of an element, or of its type.
 _NAMES = re.compile(r"name$|^(?:rs|title|person|place|loc|office|ruby|[人地官書书]名)$", re.I)
+_NAME_TAGS = {word: kind for kind in NAMES for word in (KINDS[kind].tag, KINDS[kind].name)}
+_NAME_TAGS |= dict.fromkeys(("geogName", "settlement", "region", "country", "LocName"), PLACE)
+_NAME_TAGS |= {"PersonName": PERSON, "Office": OFFICE, "Date": DATE}  # DocuXML's
 _NOTES = re.compile(r"note|[注註]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^<>\[]*+(?:\[.*?\])?", re.DOTALL)
 
@@ -78,6 +82,8 @@ def read_tei(layout: Layout, _reading: Reading) -> None:
         role, parent, given = found[number], tree.parents[number], tree.attributes[number]
         if names[number] == "pb" and (label := given.get("n") or given.get("xml:id")):
             markup.pages.append((start, label))
+        if (kind := _name_kind(names[number], given)) is not None:
+            layout.matter.names.append((inside, close, kind))
         if role in (INLINE, _CONTAINER):
             # A mark may follow it only where its parent takes text.
             if inside < end and (found[parent] != _CONTAINER or has_text[parent]):
@@ -97,7 +103,12 @@ def read_tei(layout: Layout, _reading: Reading) -> None:
 def _inline_role(name: str, given: dict[str, str]) -> Role:
     if name in ("ref", "a") and given.keys() & {"target", "href", "cRef"}:
         return LINK
-    return NAME if _NAMES.search(name) or _NAMES.search(_type(given)) else INLINE
+    is_name = _NAMES.search(name) or _NAMES.search(_type(given)) or name in _NAME_TAGS
+    return NAME if is_name else INLINE
+
+
+def _name_kind(name: str, given: dict[str, str]) -> int | None:
+    return _NAME_TAGS.get(_type(given) if name in ("name", "rs") else name)
 
 
 def _type(given: dict[str, str]) -> str:

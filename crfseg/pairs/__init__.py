@@ -1,1 +1,0 @@
-"""Quotation and title marks: a small network that reads a text with its marks."""
