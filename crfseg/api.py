@@ -85,7 +85,7 @@ def segment(
         settings.asker.conclude()
     for number, result in enumerate(results):
         if offered:
-            results[number], remark = offered.corrected(segmenter, result, settings, editions)
+            results[number], remark, _ = offered.corrected(segmenter, result, settings, editions)
             if remark:
                 warnings.warn(remark, stacklevel=2)
     return results[0] if is_one else results

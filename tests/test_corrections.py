@@ -57,7 +57,7 @@ def test_a_saved_file_is_applied_even_to_a_mended_source(saved, run, tmp_path):
     assert crfseg.segment(source, "fast", corrections=[saved]).span_rows()[0]["text"] == "君子"
     done = run("punctuate", "-m", "fast", "--corrections", saved, stdin=source)
     assert (done.stdout, done.stderr) == (expected, "")
-    with pytest.warns(UserWarning, match="1 have no place"):
+    with pytest.warns(UserWarning, match="1 with no place"):
         crfseg.punctuate(BARE, "fast", corrections=saved)
     run("punctuate", "-m", "fast", "--corrections", saved, stdin="嗚呼哀哉", fails="another text")
     (tmp_path / "a.txt").write_text(source, encoding="utf-8")
@@ -69,6 +69,17 @@ def test_a_saved_file_is_applied_even_to_a_mended_source(saved, run, tmp_path):
         tmp_path / "a.txt", saved, "fast", corrections=saved, format="text", force=True
     )
     assert "also an input" in summary.failed[tmp_path / "a.txt"]
+
+
+def test_in_a_folder_a_saved_file_finds_its_text_or_says_that_there_is_none(saved, tmp_path):
+    book = write_book(tmp_path / "book", {"a.txt": "嗚呼哀哉"})
+    assert list(
+        crfseg.punctuate_files(book, tmp_path / "out", "fast", corrections=saved).failed
+    ) == [saved]
+    write_book(book, {"b.txt": f"{BARE}\n\n{OTHER}"})
+    for _ in range(2):
+        assert not crfseg.punctuate_files(book, tmp_path / "out", "fast", corrections=saved).failed
+    assert (tmp_path / "out" / "b.txt").read_text(encoding="utf-8").startswith("孝敬；")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -124,6 +135,8 @@ def test_a_desks_folder_of_version_1_opens_whole_and_stays_as_it_is(tmp_path):
     assert exported(Desk(folder), "卷一.txt") == EXPORT_2.replace("敬；", "敬！").replace(
         "朋", "朋、"
     )
+    shutil.rmtree(folder / ".crfseg-desk" / "corrections")
+    assert exported(Desk(folder), "卷一.txt").startswith("孝敬！")
 
 
 def test_a_file_of_version_2_opens_whole_and_a_newer_one_replaces_it(open_page, tmp_path):

@@ -99,6 +99,18 @@ def test_a_cut_off_step_is_dropped_and_other_damage_is_never_written_over(tmp_pa
             Desk(tmp_path)
 
 
+def test_a_history_that_is_replaced_under_a_running_desk_loses_neither_side(tmp_path):
+    """So a program that syncs folders does, when the book was also worked on elsewhere."""
+    here, there = (desk_with(tmp_path / name, {"a.txt": TWO}) for name in ("here", "there"))
+    Tab(here, "a.txt").decide(here, "mark", "孝", "；")
+    for words in ("敬", "天"):
+        Tab(there, "a.txt").decide(there, "mark", words, "！")
+    shutil.rmtree(here.shelf.own())
+    shutil.copytree(there.shelf.own(), here.shelf.own())
+    Tab(here, "a.txt").decide(here, "mark", "啟", "？")
+    assert exported(Desk(tmp_path / "here"), "a.txt").startswith("孝；敬！天！啟？")
+
+
 def test_the_book_has_added_files_and_is_not_stopped_by_others(tmp_path):
     others = {
         "README.md": "# Notes",

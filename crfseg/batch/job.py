@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import CrfsegError, InputError
@@ -29,6 +30,7 @@ class Converted(NamedTuple):
     is_final: bool = (
         True  # false if a language model's server failed, so that a later run redoes it
     )
+    corrected_from: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -83,15 +85,16 @@ class Job:
         ):
             remark = _LEFT_ALONE.format(result.left_alone / size)
         is_final = not result.loans or result.loans.is_complete
+        used: list[Path] = []
         try:
             if offered:
-                result, left = offered.corrected(
+                result, left, used = offered.corrected(
                     self.segmenter, result, self.options, self.editions
                 )
                 remark = "; ".join(filter(None, (remark, left)))
             if self.writing.format_for(*result.file.naming()) == "jsonl":
                 self._require_source_kept()
-            return Converted(self.writing.written(result), remark, is_final)
+            return Converted(self.writing.written(result), remark, is_final, used)
         except CrfsegError as error:
             return error
 

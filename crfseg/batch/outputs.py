@@ -129,7 +129,7 @@ class Outputs:
         """Read a source, unless its result is up to date or it fails."""
         try:
             data, corrections = read_bytes(found.path), self.corrections_of(found.path)
-            settings = self.settings + (corrections.digest() if corrections else "")
+            settings = self.settings + (corrections.digest if corrections else "")
             origin = checksum(os.fsencode(f"{settings}{checksum(data)}{found.name}"))
             is_done = not self.for_book and target.is_file() and target not in self.inputs
             if is_done and self.journal.origin_of(target, target.read_bytes()) == origin:

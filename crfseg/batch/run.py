@@ -67,6 +67,7 @@ def punctuate_files(
         if progress and not is_one_file:
             rehearsal = replace(outputs, summary=Summary()).groups(planned(), *sizes)
             asker.announce(sum(job.unsent(_files(items)) for items in rehearsal))
+    unused, taken = set(filter(Path.is_file, saved)), 0
     parts: list[tuple[Item, Converted | CrfsegError]] = []
     with progress_bar(
         "punctuating",
@@ -79,6 +80,8 @@ def punctuate_files(
         for items, results in run_tasks(
             work, groups, jobs=jobs, scheduler=scheduler, head_start=0.5
         ):
+            taken += len(items)
+            unused -= {p for r in results if isinstance(r, Converted) for p in r.corrected_from}
             if job.writing.book:
                 parts += zip(
                     (item._replace(data=b"", corrections=None) for item in items),
@@ -89,6 +92,9 @@ def punctuate_files(
                 outputs.store(items, results)
             advance(outputs.summary.count() + len(parts) - shown)
             shown = outputs.summary.count() + len(parts)
+    # A file that was up to date, and so not read, may be the one that they are for.
+    if not outputs.summary.failed and taken >= outputs.summary.written + outputs.summary.unchanged:
+        outputs.summary.failed |= dict.fromkeys(unused, "it has the corrections of none of these")
     if job.writing.book:
         outputs.store_book(job.writing, sources[0].resolve().stem, target, parts)
     outputs.summary.asked = asker.report() if asker else ""

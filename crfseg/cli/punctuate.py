@@ -64,7 +64,7 @@ def run_files(
         raise click.UsageError("a folder or several files need an output folder: add -o OUT")
     if output is None or not sources:
         with sources[0].open("rb") if sources else nullcontext(standard_input()) as file:
-            data, remark, _ = punctuate_stream(file, output, **arguments)
+            data, remark, *_ = punctuate_stream(file, output, **arguments)
         emit(data)
         if remark:
             note(f"note: {remark}")

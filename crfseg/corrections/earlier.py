@@ -65,19 +65,19 @@ def from_offsets(saved: Any, text: Text, shift: int, author: str) -> Record:
     return Record({decision.id: decision for decision in decisions}, {draft.digest: draft})
 
 
-def from_entries(page: Any, name: str) -> Record:
+def from_entries(entries: Any, draft: Draft, bundle: str) -> list[Decision]:
     """Read a page of a desk's folder of version 1, whose keys are like "m:7" and "q:3:9"."""
     kinds = {"m": MARK, "h": HEADING, "c": CHECKED, THRESHOLD: THRESHOLD}
     kinds |= {kind.letter: kind.name for kind in KINDS.values()}
-    draft, decisions = Draft(page["characters"]), []
-    for key, value in page["entries"].items():
+    decisions = []
+    for key, value in entries.items():
         letter, *gaps = key.split(":")
         first, last = (int(gaps[0]), int(gaps[-1])) if gaps else (0, 0)
-        place = {"draft": draft.digest, "first": first, "last": last, "bundle": name}
+        place = {"draft": draft.digest, "first": first, "last": last, "bundle": bundle}
         if letter != THRESHOLD:
             value = MARK_NAMES[value] if letter == "m" else bool(value)
-        decisions += _decisions(f"{name}/{key}", "", kinds[letter], value, place)
-    return Record({decision.id: decision for decision in decisions}, {draft.digest: draft})
+        decisions += _decisions(f"{bundle}/{key}", "", kinds[letter], value, place)
+    return decisions
 
 
 def _decisions(

@@ -16,7 +16,7 @@ from ..formats.opening.source_files import SourceFile
 from ..formats.reading import read_edition
 from ..options import Options
 from ..plumbing.arrays import Array
-from ..plumbing.files import describe
+from ..plumbing.files import describe, stamp_of
 from ..plumbing.progress import progress_bar
 from ..text.text import Text
 from .drafts import Draft
@@ -93,15 +93,6 @@ class DeskFolder:
     def _below(self, folder: Path) -> dict[str, Path]:
         found = (each for each in walk(folder) if not (each.skipped or each.failed))
         return {e.name: e.path for e in found if e.path.resolve().is_relative_to(self.path)}
-
-
-def stamp_of(path: Path) -> Hashable:
-    """Return what changes whenever the file does, even if another is renamed into its place."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def page_starts(text: Text) -> list[tuple[int, str]]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api import load
-from ..corrections.folder import CHOICES, stamp_of
+from ..corrections.folder import CHOICES
 from ..errors import CrfsegError, InputError, require_choice
 from ..marking import index_editions
 from ..models import BUNDLED
 from ..options import MARK_CHOICES, Options
-from ..plumbing.files import describe
+from ..plumbing.files import describe, stamp_of
 from ..segmenter import Indexed, Segmenter
 from .shelf import Shelf
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..corrections.folder import stamp_of
 from ..corrections.sheet import Sheet
 from ..errors import CrfsegError, InputError
 from ..formats.opening.folders import read_bytes
 from ..formats.opening.source_files import SourceFile
+from ..plumbing.files import stamp_of
 from ..review.proofreading import sheet_for_page
 from .choices import Choices, Setting
 from .shelf import Shelf

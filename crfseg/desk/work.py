@@ -80,11 +80,9 @@ class Desk:
         """Return what has changed for a page that has the sheet and the record of these tokens."""
         [order] = self.sheets.orders([name])
         answer: dict[str, Any] = {"warnings": self.choices.tools(order.setting).warnings}
-        if order.token == sheet:
-            draft = self.shelf.contents()[name].draft
-        else:
-            made = self.sheets.made(order)
-            draft, record = made.draft, ""
+        draft = (made := self.sheets.made(order)).draft
+        if order.token != sheet:
+            record = ""
             answer["sheet"] = page_data(made) | {"token": order.token}
             answer["cursor"] = cursor and self._followed(cursor["draft"], cursor["gap"], draft)
             self._shown.append(draft)

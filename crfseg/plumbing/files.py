@@ -89,6 +89,15 @@ def identity(path: PathLike) -> Hashable | None:
     return status.st_dev, status.st_ino
 
 
+def stamp_of(path: Path) -> Hashable:
+    """Return what changes whenever the file does, even if another is renamed into its place."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def is_same(first: PathLike, second: PathLike) -> bool:
     return (own := identity(first)) is not None and own == identity(second)
 
