@@ -4,6 +4,7 @@ The desk and `--corrections` both read it through this. Reading changes nothing.
 """
 
 import json
+import os
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,7 +93,8 @@ class DeskFolder:
 
     def _below(self, folder: Path) -> dict[str, Path]:
         found = (each for each in walk(folder) if not (each.skipped or each.failed))
-        return {e.name: e.path for e in found if e.path.resolve().is_relative_to(self.path)}
+        inside = os.path.join(self.path, "")  # noqa: PTH118 - a page asks each second
+        return {e.name: e.path for e in found if os.path.realpath(e.path).startswith(inside)}
 
 
 def page_starts(text: Text) -> list[tuple[int, str]]:

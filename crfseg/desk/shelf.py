@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
@@ -20,12 +21,8 @@ class Shelf(DeskFolder):
 
     def texts(self) -> dict[str, Path]:
         """Return them in natural order, with those that were added last."""
-
-        def order(name: str) -> Any:
-            return name.startswith(ADDED_PREFIX), natural_order(Path(name))
-
         found = super().texts()
-        return {name: found[name] for name in sorted(found, key=order)}
+        return {name: found[name] for name in sorted(found, key=_order)}
 
     def models(self) -> dict[str, Path]:
         found = self.files() | {LEARNT: self.own(LEARNT)}
@@ -81,6 +78,11 @@ class Shelf(DeskFolder):
         names = (f"{given.stem}{f' {n}' * (n > 1)}{given.suffix}" for n in count(1))
         paths = (self.own(folder, name) for name in names)
         return next(path for path in paths if not path.exists() or path.read_bytes() == data)
+
+
+@lru_cache(1 << 14)
+def _order(name: str) -> Any:
+    return name.startswith(ADDED_PREFIX), natural_order(Path(name))
 
 
 def _safe(name: str) -> PurePath:

@@ -9,7 +9,7 @@ import { ask, askJson, withProgress } from "./server.js";
 import { Shelf } from "./shelf.js";
 
 const [LOOK_MS, BOOKMARK_MS, LOOKS_PER_LISTING] = [1000, 300, 5];
-let [cursors, bookmarkTimer, finders] = [{}, null, new Map()];
+let [cursors, bookmarkTimer, finders, isShareStale] = [{}, null, new Map(), false];
 
 const reader = new Reader({
   hasOthers: true,
@@ -17,7 +17,7 @@ const reader = new Reader({
   export: exportFile,
   keep(step) {
     link.keep(step);
-    if (step.decisions.some(({ kind }) => kind === "checked")) link.inTurn(() => shelf.update()).catch(() => {});
+    isShareStale ||= step.decisions.some(({ kind }) => kind === "checked");
   },
   moved() {
     if (reader.edition) cursors[reader.edition.data.name] = link.cursor;
@@ -100,7 +100,9 @@ async function followRenamed() {
 }
 
 async function keepLooking(count = 1) {
-  if (!document.hidden || link.waiting.length) await refresh(count % LOOKS_PER_LISTING === 0);
+  const isListed = isShareStale || count % LOOKS_PER_LISTING === 0;
+  isShareStale = false;
+  if (!document.hidden || link.waiting.length) await refresh(isListed);
   setTimeout(() => keepLooking(count + 1), LOOK_MS);
 }
 

@@ -38,24 +38,28 @@ export class Shelf {
   // What has not changed is left alone, since it may have the focus or be an open menu.
   async update() {
     const { bookmark, ...listing } = await askJson("shelf");
-    const parts = { files: [listing.files, listing.chosen, this.current], menus: [listing.menus, listing.chosen, this.current, this.columns] };
-    const isNew = (part) => JSON.stringify(parts[part]) !== this.shown?.[part];
+    const shown = JSON.stringify([listing.menus, listing.chosen, this.current, this.columns]);
     this.listing = listing;
-    if (isNew("files")) this.showFiles();
-    if (isNew("menus")) this.showChoices();
-    this.shown = { files: JSON.stringify(parts.files), menus: JSON.stringify(parts.menus) };
+    this.showFiles();
+    if (shown !== this.shown) this.showChoices();
+    this.shown = shown;
     const waiting = Object.entries(listing.waiting).map(([name, count]) => `${name} (${count})`);
     Object.assign(byId("waiting"), { hidden: !waiting.length, textContent: word("waiting", waiting.join(", ")) });
     return bookmark;
   }
 
   showFiles() {
-    const items = this.listing.files.map((file) => {
+    const list = byId("files");
+    this.listing.files.forEach((file, number) => {
+      const shown = JSON.stringify([file, file.name === this.current]);
+      if (list.children[number]?.shown === shown) return;
       const share = make("small", {}, file.checked === null ? "" : `${Math.floor(100 * file.checked)}%`);
       const looks = { className: file.leftOut ? "left-out" : "", title: word(file.leftOut), ariaCurrent: String(file.name === this.current) };
-      return make("li", {}, make("button", { ...looks, onclick: () => this.desk.open(file.name) }, make("span", {}, file.name), share));
+      const item = make("li", { shown }, make("button", { ...looks, onclick: () => this.desk.open(file.name) }, make("span", {}, file.name), share));
+      if (list.children[number]) list.children[number].replaceWith(item);
+      else list.append(item);
     });
-    byId("files").replaceChildren(...items);
+    while (list.children.length > this.listing.files.length) list.lastChild.remove();
     const { name, problem, leftOut } = this.listing.files.find((file) => file.name === this.current) ?? {};
     Object.assign(byId("in-book"), { checked: !leftOut, disabled: Boolean(problem) || name === this.listing.chosen.like });
   }
@@ -86,6 +90,7 @@ export class Shelf {
     this.current = name;
     this.columns = name ? await askJson("columns", { name }).catch(() => []) : [];
     await this.update();
+    byId("files").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }
 
   async change(request) {
