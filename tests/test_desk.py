@@ -53,6 +53,15 @@ def test_two_files_that_are_nearly_the_same_are_swapped_with_their_corrections(t
     assert [exported(Desk(tmp_path), name)[:3] for name in texts] == ["孝敬！", "孝敬；"]
 
 
+def test_a_tab_from_before_a_renaming_corrects_the_renamed_file(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": TWO})
+    stale = Tab(desk, "a.txt")
+    (tmp_path / "a.txt").rename(tmp_path / "b.txt")
+    Tab(desk, "b.txt").decide(desk, "mark", "孝", "；")
+    stale.decide(desk, "mark", "敬", "！")
+    assert exported(desk, "b.txt").startswith("孝；敬！")
+
+
 def test_inserted_text_is_not_checked(tmp_path):
     desk = desk_with(tmp_path, {"a.txt": TWO})
     Tab(desk, "a.txt").decide(desk, "checked", BARE, accepting("..4....7"))

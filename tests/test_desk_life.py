@@ -20,7 +20,7 @@ from deciding import (
     signs_nest,
     stored,
 )
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -250,6 +250,9 @@ class Life(RuleBasedStateMachine):
 
 
 TestLife = Life.TestCase
+# To shrink a failure takes minutes, and thirty steps can be read as they are.
 TestLife.settings = settings(
-    max_examples=int(os.environ.get("CRFSEG_LIVES", 25)), stateful_step_count=30
+    max_examples=int(os.environ.get("CRFSEG_LIVES", 25)),
+    stateful_step_count=30,
+    phases=[Phase.generate],
 )

@@ -38,6 +38,19 @@ def homes(ledger: Ledger, files: Mapping[str, Draft]) -> dict[str, list[Bundle]]
     return {name: bundles for name, bundles in found.items() if bundles}
 
 
+def present_name(
+    name: str, draft: Draft, files: Mapping[str, Draft], found: dict[str, list[Bundle]]
+) -> str:
+    """Return what a file is called now that a page opened as `name`, perhaps before a renaming.
+
+    Of several that are as like it, one without decisions is the likelier to have been renamed.
+    """
+    if name in files and are_alike(draft, files[name]):
+        return name
+    best = max(files, key=lambda n: (_overlap(draft, files[n]), n not in found), default="")
+    return best if best and _overlap(draft, files[best]) >= _ALIKE else name
+
+
 def _suits(ledger: Ledger, bundle: Bundle, file: Draft) -> bool:
     """With no draft to go by, the name is all there is."""
     if bundle.draft == file.digest:

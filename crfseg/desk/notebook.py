@@ -10,6 +10,7 @@ from typing import Any
 from ..corrections.drafts import Draft
 from ..corrections.earlier import id_prefix
 from ..corrections.ledger import Bundle, Step
+from ..corrections.matching import present_name
 from ..corrections.merging import merged_changes
 from ..corrections.record import Record, checked_mask
 from ..corrections.saved import Saved
@@ -66,9 +67,13 @@ class Notebook:
             decisions = self._ledger.checked(step)
             wanted, touched = {d.draft for d in decisions}, {d.bundle for d in decisions}
             at_hand = {d.digest: d for d in [*(each.draft for each in contents.values()), *drafts]}
-            named = {
-                k: v for k, v in step.get("bundles", {}).items() if k not in self._ledger.bundles
-            }
+            present = {file: own.draft for file, own in contents.items() if not own.problem}
+            named = {}
+            for key, own in step.get("bundles", {}).items():
+                if key in touched and key not in self._ledger.bundles:
+                    draft = at_hand.get(own["draft"]) or self._ledger.draft(own["draft"])
+                    now = draft and present_name(own["name"], draft, present, before)
+                    named[key] = own | {"name": now or own["name"]}
             files = {own["name"] for own in named.values()}
             files |= {file for file, own in before.items() if any(b.id in touched for b in own)}
             # Once a file is corrected under its new name, what has come to it or left it stays so.
