@@ -40,7 +40,8 @@ class Source(NamedTuple):
             layout = read_layout(old.without_marks(), file.format, options)
         text = yield from settle(layout, options.lines, apart=self.apart)
         if not (self.apart or isinstance(self.content, str)):
-            require_something_read(text, may_be_blank=options.mixed and file.archive is None)
+            may_be_blank = options.mixed and file.archive is None
+            require_something_read(text, file.name, may_be_blank=may_be_blank)
         if old and old.passages.size == text.passages.size:
             text = replace(text, original=old)
         return text, file

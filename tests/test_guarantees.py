@@ -151,9 +151,10 @@ def test_names_and_headers_are_passed_over_without_a_word():
     [
         ("a.xml", f'<a><w v="{BARE}"/></a>'.encode(), "only 8 characters in attributes"),
         ("a.html", f"<p>Wait<script>'{BARE}'</script>".encode(), "8 characters in a script"),
-        ("a.docx", word_file("<w:p><w:r><w:drawing/></w:r></w:p>"), "only markup or pictures"),
+        ("a.docx", word_file("<w:p><w:r><w:drawing/></w:r></w:p>"), "only markup, pictures"),
+        ("a.docx", b"", "it is empty"),
     ],
-    ids=["xml", "html", "docx"],
+    ids=["xml", "html", "docx", "empty"],
 )
 def test_a_file_in_which_nothing_was_read_is_an_error(name, content, cause):
     with pytest.raises(InputError, match=f"no text was read.*{cause}"):
@@ -229,9 +230,9 @@ def test_signs_nest_with_elements(source, start, end, expected):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.docx", lambda: word_file("<w:p/>" * 4_000_000)),
+        ("a.docx", lambda: word_file("<w:p/>" * 3_000_000)),
         ("a.docx", lambda: word_file(" " * 41_000_000)),
-        ("a.epub", lambda: zipped({"META-INF/container.xml": "<a/>" * 4_000_001})),
+        ("a.epub", lambda: zipped({"META-INF/container.xml": "<a/>" * 3_000_001})),
         ("a.docx", lambda: word_file("<w:hyperlink/>" * 300_001)),
         ("a.md", lambda: "*a* " * 500_001),
     ],

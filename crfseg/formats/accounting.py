@@ -1,6 +1,7 @@
 """Accounting for the Han characters of a source that a reader has not shown as its text."""
 
 from collections import Counter
+from pathlib import PurePath
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ..errors import InputError
 from ..plumbing.arrays import Array, run_starts
 from ..text.matter import PassedOver
 from ..text.text import Text
+from .catalogue import FORMATS
 from .layout import Layout, within
 from .reasons import UNEXPECTED, Reason
 
@@ -36,14 +38,19 @@ def passed_over(layout: Layout, rest: Reason) -> list[PassedOver]:
     ]
 
 
-def require_something_read(text: Text, *, may_be_blank: bool) -> None:
+def require_something_read(text: Text, name: str, *, may_be_blank: bool) -> None:
     """A text in another language has been read. One of many files may be a blank page."""
-    if text.passages.size or not text.source.strip("\ufeff \t\r\n\f\u3000"):
+    if text.passages.size:
+        return
+    if not text.source.strip("\ufeff \t\r\n\f\u3000"):
+        # Only a text file can be empty on purpose. Any other is what a failed export leaves.
+        if any(PurePath(name).suffix.lower() in kind.suffixes for kind in FORMATS.values()):
+            raise InputError("no text was read from it: it is empty")
         return
     if places := ", and ".join(map(str, text.matter.passed_over)):
         raise InputError(f"no text was read from it: it has only {places}")
     if text.running and not may_be_blank and not any(map(str.isalnum, text.running.source)):
-        raise InputError("no text was read from it: it has only markup or pictures")
+        raise InputError("no text was read from it: it has only markup, pictures or empty cells")
 
 
 def _has_run(layout: Layout, positions: Array) -> bool:

@@ -28,7 +28,7 @@ class Format:
     has_free_text: bool = True  # whether a mark may stand right after the markup of a note
     rest: Reason = Reason.MARKUP  # why whatever its reader hides without a word is not the text
     openers: str = ""  # the signs that begin a piece of its markup, each of which takes memory
-    most_openers: int = 4_000_000
+    most_openers: int = 3_000_000
     prepare: str = ""  # (parts) makes room for marks where the markup has none
     tidy: str = ""  # (part) takes away the room that was not used
     read: str = ""  # (layout, reading) says what in the source is markup
