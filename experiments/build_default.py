@@ -1,4 +1,4 @@
-"""Rebuild the bundled network, `default`, and its top stage. Run the steps in this order."""
+"""Rebuild the bundled network, `default`, and its top stage."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from data import DEV_SETS, LEAST_WORKS, bundle, parser
-from packing import NAME_DEV_SETS, pack
+from packing import NAME_DEV_SETS, pack, with_signs_judged
 
 import crfseg
 from crfseg.ablation.seen import fingerprints
@@ -47,7 +47,8 @@ SEED = crfseg.BiLSTMCRF(
 )
 GROWN = replace(SEED.architecture, residual=(160, 160), habits_from=None)
 TOP = crfseg.Architecture(radical_size=0, ngram_sizes=(), hidden=(128, 96), gap_size=128)
-DESCRIPTION = "A four-layer Bi-LSTM-CRF with break statistics, for all periods and both scripts."
+SIGNED_CHARACTERS = 45e6  # of editions with signs, for a top stage without a GPU
+DESCRIPTION = "A {}-layer Bi-LSTM-CRF with break statistics, for all periods and both scripts."
 
 
 def seed(data, work):
@@ -59,14 +60,28 @@ def seed(data, work):
     trained.save(work / "seed.npz")
 
 
-def prepare(data, work):
-    """Write the text and the seed's weights as plain arrays."""
-    pack(data, data.training_corpus(), crfseg.load(work / "seed.npz").model, work / "pack")
+def top(data, work):
+    """On one core, with PyTorch: bundle the seed as it is, and train a top stage on it."""
+    start, corpus = crfseg.load(work / "seed.npz"), with_signs_judged(data.training_corpus())
+    has_signs = np.array([bool(document.signs) for document in corpus.documents])
+    share = SIGNED_CHARACTERS / corpus.lengths[has_signs].sum()
+    drawn = has_signs & (np.random.default_rng(0).random(len(corpus)) < share)
+    pack(data, corpus.take(drawn), start.model, work / "signed")
+    _in_pytorch(work / "signed", work, "--top-only")
+    bundle(start, "default", DESCRIPTION.format("two"), data)
+    install_top(data, work)
 
 
-def grow(_data, work):
-    """On a GPU, with PyTorch: add two layers, and train the whole and its top stage."""
-    command = [sys.executable, "-m", "gpu", (work / "pack").resolve(), work.resolve()]
+def grow(data, work):
+    """On a GPU, with PyTorch: add two layers to the seed, and train the whole and its top stage."""
+    corpus = with_signs_judged(data.training_corpus())
+    pack(data, corpus, crfseg.load(work / "seed.npz").model, work / "pack")
+    _in_pytorch(work / "pack", work)
+    install(data, work)
+
+
+def _in_pytorch(packed, work, *options):
+    command = [sys.executable, "-m", "gpu", packed.resolve(), work.resolve(), *options]
     subprocess.run(command, cwd=Path(__file__).parent, check=True)
 
 
@@ -78,20 +93,23 @@ def install(data, work):
     card = start.card | {"settings": {k: v for k, v in settings.items() if k != "parameters"}}
     card["version"] = crfseg.__version__
     bundle(
-        crfseg.Segmenter(replace(start.model, network=network), card), "default", DESCRIPTION, data
+        crfseg.Segmenter(replace(start.model, network=network), card),
+        "default",
+        DESCRIPTION.format("four"),
+        data,
     )
     install_top(data, work)
 
 
 def install_top(data, work):
     """Calibrate the top stage's names, and write it into the package."""
-    top = top_stage(_read(work / "top.npz"), bundled("default").model)
+    stage = top_stage(_read(work / "top.npz"), bundled("default").model)
     corpus = crfseg.Corpus.from_texts(data.name_records(NAME_DEV_SETS[0], "dev"))
-    found = top.find(corpus.passages, NAMES)
+    found = stage.find(corpus.passages, NAMES)
     wanted = set(zip(*corpus.names()[0][:3], strict=True))
     is_right = np.array([name in wanted for name in zip(*found[:3], strict=True)])
     calibration = Calibration.fit([(found.chances, is_right)])
-    save_bundled("top", "top", replace(top, calibration=calibration).state(), needs=("default",))
+    save_bundled("top", "top", replace(stage, calibration=calibration).state(), needs=("default",))
 
 
 def fingerprint(data, _work):
@@ -115,13 +133,16 @@ def _read(path):
     return {name: v.astype(np.float32) if v.dtype.kind == "f" else v for name, v in arrays}
 
 
-STEPS = {step.__name__: step for step in (seed, prepare, grow, install, fingerprint)}
+STEPS = {step.__name__: step for step in (seed, fingerprint, top, grow)}
+BUNDLED_STEPS = ("seed", "fingerprint", "top")
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("work", type=Path, help="a folder for what the steps hand on")
-    arguments.add_argument("--step", choices=STEPS, action="append", help="by default, all")
+    arguments.add_argument(
+        "--step", choices=STEPS, action="append", help="by default, all but grow"
+    )
     options = arguments.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    for step in options.step or STEPS:
+    for step in options.step or BUNDLED_STEPS:
         STEPS[step](options.data, options.work)

@@ -7,7 +7,7 @@ from data import GENERAL, parser
 
 import crfseg
 from crfseg.cli.flags import Flags, study_arms
-from crfseg.features import Bigrams, Window
+from crfseg.features import Bigrams, Network, Window
 
 WIDTHS = [1, 2, 3, 4, 5, 6, 8, 10]
 # The paper's tables give each feature at these widths.
@@ -45,7 +45,7 @@ def added_arms(general):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("part", choices=["paper", "additions", "curves"])
+    arguments.add_argument("part", choices=["paper", "additions", "curves", "network"])
     arguments.add_argument("output", type=Path, help="a folder for the plots and unfinished runs")
     arguments.add_argument("--jobs", type=int)
     options = arguments.parse_args()
@@ -60,6 +60,14 @@ if __name__ == "__main__":
         paper = crfseg.CRF(Window(4) + Bigrams(4), labels="mo")
         arms = {"the paper's": paper, "crfseg train": crfseg.CRF()}
         further = {"test": data.read(["books"], "dev"), "sizes": [0.125, 0.25, 0.5], "repeats": 1}
+    elif options.part == "network":
+        # The bundled network was trained on no part of these works.
+        corpus, usual = data.read(["whole"], "dev").in_pieces(), Window(2) + Bigrams(2)
+        arms = {
+            "the network, recalibrated": crfseg.CRF(Network(width=0)),
+            "crfseg train": crfseg.CRF(),
+            "the network as a feature": crfseg.CRF(Network() + usual),
+        }
     else:
         corpus = data.read(["epitaphs-tang"], "train", "dev")
         arms = added_arms(data.read(GENERAL, "train"))

@@ -38,7 +38,7 @@ def pack(data, training, start, folder):
     }
     parts = {name: crfseg.Corpus.from_texts(some) for name, some in records.items()}
     parts |= {f"{name}.dev": data.read([name], "dev") for name in DEV_SETS}
-    parts["training"] = _with_signs_judged(training)
+    parts["training"] = training
     corpus = crfseg.Corpus.join(list(parts.values()))
     stream = Stream(corpus.passages, MARGIN)
     allowed = np.zeros(corpus.size, np.int32)
@@ -133,7 +133,7 @@ def _allowed_labels(record):
     return allowed
 
 
-def _with_signs_judged(corpus):
+def with_signs_judged(corpus):
     """Where records do not say which signs their edition has, judge each work by rule."""
     passages, starts = corpus.passages, corpus.passages.bounds[corpus.bounds[:-1]]
     speech = (passages.codes == ord("曰")) & (passages.marks == COLON)

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from .encoders import opinion, train_student, train_teacher
+from .direct import train_directly
+from .encoders import grown, opinion, train_student, train_teacher
 from .fitting import Schedule
 from .text import Text, read_pack
 from .tops import name_chances, train_namers, train_top
@@ -86,7 +87,10 @@ def run(text, out, seconds):
     opinions, names = judge(text, teacher, train_namers(text, teacher, timed(NAMERS)))
     student = train_student(text, timed(STUDENT), opinions, teacher.parameters["transitions"])
     save(out / "encoder.npz", {name: v.half() for name, v in student.parameters.items()})
-    top = train_top(text, student, timed(TOP), names)
+    save_top(text, train_top(text, student, timed(TOP), names), out)
+
+
+def save_top(text, top, out):
     titles = dict(zip(("title_keys", "title_bins"), text.known_titles, strict=True))
     save(out / "top.npz", top.parameters | {"mix": top.mix()} | titles)
 
@@ -96,9 +100,15 @@ if __name__ == "__main__":
     arguments.add_argument("pack", type=Path, help="what `build_default.py pack` wrote")
     arguments.add_argument("out", type=Path, help="a folder for the weights")
     arguments.add_argument("--seconds", type=float, default=1085, help="the most to train for")
+    arguments.add_argument("--top-only", action="store_true", help="keep the encoder; needs no GPU")
     options = arguments.parse_args()
     warnings.filterwarnings("ignore", "RNN module weights")  # copying them costs next to nothing
-    torch.set_default_device("cuda")
+    torch.set_default_device("cpu" if options.top_only else "cuda")
+    torch.set_flush_denormal(True)
     torch.manual_seed(0)
     options.out.mkdir(parents=True, exist_ok=True)
-    run(Text(read_pack(options.pack)), options.out, options.seconds)
+    text = Text(read_pack(options.pack))
+    if options.top_only:
+        save_top(text, train_directly(text, grown(text, ())), options.out)
+    else:
+        run(text, options.out, options.seconds)

@@ -48,7 +48,7 @@ class Top(Network):
 
 
 @torch.no_grad()
-def _encode(encoder, text, at, predicted_share):
+def encode(encoder, text, at, predicted_share):
     """Return the encoder's states, and marks: its own in a share of the rows, else the text's."""
     scores, states = encoder.read(text, at)
     is_predicted = torch.rand(at.shape[1]) < predicted_share
@@ -80,7 +80,7 @@ def train_namers(text, teacher, schedule, *, count=2, units=192):
     is_taught = text.spread(weights > 0) & text.inside
 
     def loss(at):
-        states, marks = _encode(teacher, text, at, 0.25)
+        states, marks = encode(teacher, text, at, 0.25)
         bits = text.arrays["names"][at % len(text.arrays["names"])]
         ruled_out = (bits[..., None] >> torch.arange(NAME_LABELS) & 1 == 0) * chain.IMPOSSIBLE
         total = 0
@@ -95,7 +95,7 @@ def train_namers(text, teacher, schedule, *, count=2, units=192):
         def labels(at):
             return name_chances(text, at, namers, teacher.read(text, at)[1]).argmax(2)
 
-        return _check_names(text, labels)
+        return check_names(text, labels)
 
     parameters = {f"{i}.{k}": v for i, n in enumerate(namers) for k, v in n.parameters.items()}
     fit("namers", parameters, loss, text, weights, schedule, check)
@@ -110,15 +110,28 @@ def name_chances(text, at, namers, states):
     return chain.expectations(scores / len(namers), transitions / len(namers), text.inside[at])[0]
 
 
-def train_top(text, encoder, schedule, names):
-    """It learns signs from the editions, and names from the teacher's chances at every place."""
+def bundled_top(text, encoder):
+    """It reads the encoder's first two layers and its last."""
     heads = dict.fromkeys(SIGNS, 5) | {"names": NAME_LABELS}
-    layers = (0, 1, 1 + len(encoder.shape.residual))
+    layers = sorted({0, 1, 1 + len(encoder.shape.residual)})
     top = Top(
         text, encoder, layers, mixed=192, tables={}, heads=heads, hidden=(128, 96), gap_size=128
     )
     for head in SIGNS:
         top.parameters[f"transitions.{head}"] = chain.span_transitions(1).requires_grad_()
+    return top
+
+
+def sign_loss(text, top, at, head, scores, taught=True):
+    labels = text.arrays[head][at].long()
+    lattice = top.parameters[f"transitions.{head}"], (labels != UNTAUGHT) & taught
+    target = chain.observations(labels, 5, lattice[1])
+    return LOSS_WEIGHTS[head] * chain.cross_entropy(scores[head], *lattice, target)
+
+
+def train_top(text, encoder, schedule, names):
+    """It learns signs from the editions, and names from the teacher's chances at every place."""
+    top = bundled_top(text, encoder)
     firsts = (text.inside & ~text.inside.roll(1)).nonzero()[:, 0] - 1
 
     def to_paragraph_starts(starts):
@@ -127,21 +140,16 @@ def train_top(text, encoder, schedule, names):
         return torch.where((starts - earlier).abs() < schedule.unit // 2, earlier, starts)
 
     def loss(at):
-        scores = top.scores(text, at, *_encode(encoder, text, at, 0.75))
+        scores = top.scores(text, at, *encode(encoder, text, at, 0.75))
         total = -LOSS_WEIGHTS["names"] * (names[at] * scores["names"].log_softmax(2)).sum()
-        for head in SIGNS:
-            labels = text.arrays[head][at].long()
-            lattice = top.parameters[f"transitions.{head}"], labels != UNTAUGHT
-            target = chain.observations(labels, 5, lattice[1])
-            total = total + LOSS_WEIGHTS[head] * chain.cross_entropy(scores[head], *lattice, target)
-        return total
+        return total + sum(sign_loss(text, top, at, head, scores) for head in SIGNS)
 
     def check():
         def scores(at, predicted_share):
-            return top.scores(text, at, *_encode(encoder, text, at, predicted_share))
+            return top.scores(text, at, *encode(encoder, text, at, predicted_share))
 
         signs = (_check_signs(text, top, head, lambda at: scores(at, 1)) for head in SIGNS[::2])
-        return " ".join([*signs, _check_names(text, lambda at: scores(at, 0)["names"].argmax(2))])
+        return " ".join([*signs, check_names(text, lambda at: scores(at, 0)["names"].argmax(2))])
 
     favoured = text.arrays["weights"] > 2
     weights = torch.where(text.arrays["signed"], 1, torch.where(favoured, 2, UNSIGNED_WEIGHT))
@@ -167,7 +175,7 @@ def _check_signs(text, top, head, scores):
     return f"{head} {2 * (found & gold).sum() / (found.sum() + gold.sum()):.3f}"
 
 
-def _check_names(text, labels):
+def check_names(text, labels):
     notes = []
     for part, kinds in (("mixed.dev", 4), ("histories.dev", 3)):
         at, found = text.read(part, labels)
