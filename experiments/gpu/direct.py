@@ -8,7 +8,7 @@ from .text import SIGNS
 from .tops import NAME_LABELS, bundled_top, check_names, encode, sign_loss
 
 SCHEDULE = Schedule(
-    characters=16e6,
+    characters=14.4e6,
     seconds=5400,
     rows=32,
     unit=160,
