@@ -36,7 +36,8 @@ def fit_correction(
 ) -> Corrected:
     """`given` is (items, labels) log-chances. Only the items that are `taught` count.
 
-    If the correction makes more errors in cross-validation than it mends, there is none.
+    In cross-validation it must mend more errors than it makes, by a standard error, or change
+    nothing. Otherwise there is no correction.
     """
     attributes, items = Attributes(columns, inside, solver), np.flatnonzero(taught)
     problem = _Problem(attributes.numbers(), given, labels, attributes.count)
@@ -45,9 +46,11 @@ def fit_correction(
     for own in (folds == fold for fold in range(_FOLDS)):
         weights = problem.take(items[~own]).solved(solver.c2)
         held_out[items[own]] = problem.take(items[own]).scores(weights)
-    before, after = ((s.argmax(axis=1) != labels)[items].sum() for s in (given, held_out))
-    weights = problem.take(items if after <= before else items[:0]).solved(solver.c2)
-    return Corrected(attributes.independent(weights[:-1]), held_out if after <= before else given)
+    before, after = ((scores.argmax(axis=1) != labels)[items] for scores in (given, held_out))
+    mended, made = (before & ~after).sum(), (after & ~before).sum()
+    is_better = mended - made >= np.sqrt(mended + made)
+    weights = problem.take(items if is_better else items[:0]).solved(solver.c2)
+    return Corrected(attributes.independent(weights[:-1]), held_out if is_better else given)
 
 
 class _Problem(NamedTuple):
