@@ -109,7 +109,8 @@ class Segmenter:
         """Punctuate texts that have been read, each with its file."""
         size = sum(text.passages.size for text, _ in read)
         with self._decoder(options, size, progress) as decoder:
-            return mark_texts(read, decoder, options, editions, span_finder)
+            name = self.card.get("name", self.model.kind)
+            return mark_texts(read, decoder, options, editions, span_finder, model=name)
 
     def unsent(self, sources: Sequence[Source], options: Options, editions: Indexed) -> int:
         """Return how many characters of these would go to the language model."""

@@ -92,6 +92,7 @@ class Job:
                     self.segmenter, result, self.options, self.editions
                 )
                 remark = "; ".join(filter(None, (remark, left)))
+            remark = "; ".join(filter(None, (remark, result.remark)))
             if self.writing.format_for(*result.file.naming()) == "jsonl":
                 self._require_source_kept()
             return Converted(self.writing.written(result), remark, is_final, used)

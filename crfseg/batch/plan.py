@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..formats.opening.folders import Found, require_present, walk
 from ..plumbing.files import identity, is_same
+from .book import chapters_among
 
 
 def plan(
@@ -48,7 +49,7 @@ def plan_book(paths: Sequence[Path], output: Path) -> Iterator[tuple[Found, Path
     """Return each input with the one output. An earlier book among the inputs is no part of it."""
     for path in paths:
         require_present(path)
-    found = (found for path in paths for found in walk(path))
+    found = (found for path in paths for found in chapters_among(walk(path), path))
     return ((each, output) for each in found if not is_same(each.path, output))
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Small files are punctuated together, up to this many files, or bytes for each kind of model.
 GROUP_FILES, GROUP_BYTES = 500, {"crf": 2_000_000, "lstm": 300_000}
-_WRITING = ("format", "track_changes", "vertical", "book", "table")
+_WRITING = ("format", "track_changes", "vertical", "book", "table", "title")
 
 
 def punctuate_files(
@@ -51,6 +51,7 @@ def punctuate_files(
     is_one_file, target = len(sources) == 1 and not sources[0].is_dir(), Path(output)
     into_folder = os.fspath(output).endswith(("/", os.sep)) or target.is_dir()
     is_named = options.get("book") or (is_one_file and not into_folder)
+    options["mixed"] = not is_one_file
     job = _job(model, target.suffix if is_named else "", progress and is_one_file, options)
     inputs = Inputs([*sources, *_other_inputs(job.options, saved)], target)
     if job.writing.book:

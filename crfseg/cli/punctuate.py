@@ -7,7 +7,14 @@ import click
 from ..errors import CrfsegError
 from ..options import OUTPUT_FORMATS
 from .output import emit, note
-from .shared import PATH, jobs_options, marking_options, model_options, reading_options
+from .shared import (
+    PATH,
+    jobs_options,
+    marking_options,
+    model_options,
+    reading_options,
+    title_option,
+)
 
 corrections_option = click.option(
     "--corrections",
@@ -39,6 +46,7 @@ force_option = click.option(
 @click.option("--vertical", is_flag=True, help="Set the reading edition in columns.")
 @click.option("--names", is_flag=True, help="In a reading edition, mark the names and index them.")
 @click.option("--book", is_flag=True, help="Make one reading edition, or table, of all the files.")
+@title_option
 @click.option("--track-changes", is_flag=True, help="In Word files, write the marks as tracked.")
 @reading_options
 @force_option

@@ -2,6 +2,7 @@
 
 import lzma
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ def _read_path(path: Path, reading: Reading) -> Iterator[Piece]:
         yield from _read_source(read_stream(standard_input()), "", reading)
     else:
         require_present(path)
+        reading = replace(reading, mixed=reading.mixed or path.is_dir())
         for found in walk(path):
             if found.failed:
                 raise InputError(f"{found.path}: {found.failed}")

@@ -16,7 +16,8 @@ _SUREST = 0.95  # editors differ, however sure the model is
 _PRIOR = np.array([0.55, 0.01, 0.02, 0.02, 0.02, 0.03, 0.35])
 _EDITED_TO_OPEN = 4  # in an edition, at least this many characters to one
 # The evidence at which a stretch between two marks is bare, whatever the rest of the text is.
-_BARE_RUN, _BARE_PASSAGE = 9.0, 4.0
+_BARE_RUN, _BARE_PASSAGE = 3.9, 4.0  # three sure breaks
+_BARE_END = 1.2  # one will do where the marks give out before the passage ends
 
 
 def gaps_to_fill(passages: Passages, texts: Sequence[Text], missing: Array) -> Array:
@@ -46,7 +47,9 @@ def gaps_to_fill(passages: Passages, texts: Sequence[Text], missing: Array) -> A
     is_open &= ~(is_bare & is_edition & (totals < np.where(notes, _BARE_PASSAGE, 1)))
 
     ends = np.flatnonzero(passages.break_mask()) + 1
-    runs = np.add.reduceat(evidence, np.append(0, ends[:-1])) > _BARE_RUN
+    runs = np.add.reduceat(evidence, np.append(0, ends[:-1]))
+    gives_out = ~is_marked[ends - 1] & ~is_bare[np.searchsorted(lasts, ends - 1)]
+    runs = runs > np.where(gives_out, _BARE_END, _BARE_RUN)
     opened = np.repeat(is_open, passages.lengths) | np.repeat(runs, np.diff(ends, prepend=0))
     opened[lasts] |= (missing[lasts] == 1) & ~is_bare & ~notes
     return opened
