@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import sys
+import threading
 import warnings
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import crfseg
+from crfseg.desk.owning import desk_for
+from crfseg.desk.work import Desk
 from crfseg.errors import CrfsegError, InputError
 
 # The network would not break after 時 or 自, nor write these marks.
@@ -216,3 +219,16 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(InputError, match=r"\.\[llm\]"):
         crfseg.Options(llm="model", llm_url="http://localhost/v1")
+
+
+def test_the_desk_follows_it_and_shows_where_the_text_goes(server, tmp_path, browser):
+    (tmp_path / "a.txt").write_text(BARE, encoding="utf-8")
+    assert Desk(tmp_path).listing()["sendsTo"] is None
+    with desk_for(tmp_path, 0, crfseg.Options(**server.options)) as (desk, address):
+        threading.Thread(target=desk.run, daemon=True).start()
+        page = browser.new_page(locale="en")
+        page.goto(address)
+        page.locator("#sends-to", has_text=f"Text is sent to model at {server.url}").wait_for()
+        page.locator("#text", has_text="學而時，習之；").wait_for()
+        page.close()
+    assert server.questions == [BARE]

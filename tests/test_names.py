@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from test_text import messy_text
 
 import crfseg
+from crfseg.desk.work import Desk
 from crfseg.errors import InputError
 from crfseg.models import BUNDLED
 from crfseg.neural.model import NeuralModel
@@ -231,3 +232,12 @@ def test_evaluate_scores_the_kinds_that_records_label():
     )
     with pytest.raises(InputError, match=r"\[start, end, kind\]"):
         crfseg.Corpus.from_texts([{"text": text, "names": [[3, 999, "person"]]}])
+
+
+def test_the_desk_finds_names_when_they_are_chosen(tmp_path):
+    (tmp_path / "a.txt").write_text(EPITAPH, encoding="utf-8")
+    desk = Desk(tmp_path)
+    assert b"<u " not in desk.book.export("a.txt", "html")[1]
+    desk.choices.choose("names", "found")
+    assert '<u class="person">元方</u>' in desk.book.export("a.txt", "html")[1].decode()
+    assert "<persName>元方</persName>" in desk.book.export("a.txt", "tei")[1].decode()

@@ -69,8 +69,9 @@ class Asker:
 
     def report(self) -> str:
         """Say how many pieces keep the network's marks, and why."""
-        followed = f"{self._causes['']:,} of {self._causes.total():,} pieces"
-        why = ", ".join(f"{n:,} {cause}" for cause, n in self._causes.most_common() if cause)
+        causes = self._causes.copy()  # a desk may be counting in another thread
+        followed = f"{causes['']:,} of {causes.total():,} pieces"
+        why = ", ".join(f"{n:,} {cause}" for cause, n in causes.most_common() if cause)
         others = why and f"; the others keep the network's marks: {why}"
         return f"{self.model} was followed in {followed}{others}"
 

@@ -71,7 +71,7 @@ class Book:
         if format == "text":
             return f"{path.stem}.corrected{path.suffix}", parts[0]
         writing = Writing(format=format, vertical=bool(vertical) and format in ("docx", "html"))
-        return f"{path.stem}.{format}", writing.bound(format, path.stem, parts)
+        return path.stem + writing.added_suffix, writing.bound(format, path.stem, parts)
 
 
 def _no_chapters(files: tuple[tuple[str, Path, Hashable], ...], folder: Path) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from ..segmenter import Indexed, Segmenter
 from .shelf import Shelf
 
 # The page makes a menu for each of the book's choices, from `Choices.menus`.
-_OF_BOOK = {"model": BUNDLED[0], "marks": "typed", "like": ""}
+_OF_BOOK = {"model": BUNDLED[0], "marks": "typed", "names": "", "like": ""}
 _OF_FILES: dict[str, Any] = {"columns": {}, "left_out": {}}  # each is a dict by a file's name
 
 
@@ -33,13 +33,15 @@ class Setting(NamedTuple):
 
     model: str
     marks: str
+    names: str
     like: str
     files: tuple[tuple[Path | None, Hashable], ...]  # the model's and the edition's, with stamps
 
 
 class Choices:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf, self.tools = shelf, lru_cache(1)(_load_tools)
+    def __init__(self, shelf: Shelf, fixed: Options) -> None:
+        """`fixed` has what only the command can choose, such as where text may be sent."""
+        self._shelf, self.tools = shelf, lru_cache(1)(partial(_load_tools, fixed))
 
     def chosen(self) -> dict[str, Any]:
         return _OF_BOOK | _OF_FILES | self._shelf.read_json(CHOICES)
@@ -48,6 +50,7 @@ class Choices:
         return {
             "model": [*BUNDLED, *self._shelf.models()],
             "marks": list(MARK_CHOICES),
+            "names": ["", "found"],
             "like": ["", *self._shelf.texts()],
         }
 
@@ -77,21 +80,22 @@ class Choices:
         self._write(chosen | {"like": new if chosen["like"] == old else chosen["like"]})
 
     def setting(self, chosen: dict[str, Any] | None = None) -> Setting:
-        model, marks, like = ((chosen or self.chosen())[choice] for choice in _OF_BOOK)
+        model, marks, names, like = ((chosen or self.chosen())[choice] for choice in _OF_BOOK)
         paths = (
             None if model in BUNDLED else self._shelf.models().get(model),
             self._shelf.texts().get(like) if like else None,
         )
-        return Setting(model, marks, like, tuple((p, p and stamp_of(p)) for p in paths))
+        return Setting(model, marks, names, like, tuple((p, p and stamp_of(p)) for p in paths))
 
     def _write(self, chosen: dict[str, Any]) -> None:
         self._shelf.write(self._shelf.own(CHOICES), chosen)
 
 
-def _load_tools(setting: Setting) -> Tools:
+def _load_tools(fixed: Options, setting: Setting) -> Tools:
     """A file that is gone stays chosen, and is used again when it is back."""
     (model, _), (like, _) = setting.files
-    segmenter, options, editions, warnings = None, Options(marks=setting.marks), None, []
+    options = replace(fixed, marks=setting.marks, names=bool(setting.names))
+    segmenter, editions, warnings = None, None, []
     try:
         segmenter = load(setting.model if setting.model in BUNDLED else _present(model))
     except (CrfsegError, OSError) as error:

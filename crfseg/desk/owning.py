@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import CrfsegError, InputError
+from ..options import Options
 from .server import address_of, open_server
 from .shelf import Shelf
 from .work import Desk
@@ -18,7 +19,9 @@ _ADDRESS = "address.json"
 
 
 @contextmanager
-def desk_for(folder: Path, port: int) -> Iterator[tuple[Any | None, str]]:
+def desk_for(
+    folder: Path, port: int, options: Options | None = None
+) -> Iterator[tuple[Any | None, str]]:
     """Yield a server that listens already and its address, or None and that of the first desk.
 
     Port 0 is the one that it had last time, or else any that is free.
@@ -34,7 +37,7 @@ def desk_for(folder: Path, port: int) -> Iterator[tuple[Any | None, str]]:
             except Timeout:
                 server, port = None, last_port
             else:
-                server = _listening(Desk(folder), key, port, last_port)
+                server = _listening(Desk(folder, options), key, port, last_port)
                 port, path = int(server.effective_port), shelf.own(_ADDRESS)
                 path.touch(0o600)  # the key is for this user alone
                 shelf.write(path, {"port": port, "key": key})

@@ -26,10 +26,12 @@ from .shelf import Shelf
 
 
 class Desk:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, options: Options | None = None) -> None:
+        """Of `options`, those for a language model count."""
+        self._options = options or Options()
         self.shelf = shelf = Shelf(folder)
         self.choices, self.notebook, self.bookmark = (
-            Choices(shelf),
+            Choices(shelf, self._options),
             Notebook(shelf),
             Bookmark(shelf),
         )
@@ -64,12 +66,13 @@ class Desk:
             for decision in list(bundle.decisions.values())
             if decision.stands
         )
-        menus = self.choices.menus()
+        menus, asker = self.choices.menus(), self._options.asker
         return {
             "files": files,
             "waiting": waiting,
             "chosen": chosen,
             "menus": menus,
+            "sendsTo": asker and [asker.model, asker.server.url, asker.report()],
             "formats": FOR_BOOKS,
             "bookmark": self.bookmark.kept,
         }

@@ -45,6 +45,7 @@ export class Shelf {
     this.shown = shown;
     const waiting = Object.entries(listing.waiting).map(([name, count]) => `${name} (${count})`);
     Object.assign(byId("waiting"), { hidden: !waiting.length, textContent: word("waiting", waiting.join(", ")) });
+    Object.assign(byId("sends-to"), { hidden: !listing.sendsTo, textContent: word("sendsTo", ...(listing.sendsTo ?? [])) });
     return bookmark;
   }
 
