@@ -1,4 +1,6 @@
+import importlib
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -10,6 +12,11 @@ from hypothesis import settings
 import crfseg
 from crfseg.datasets import SAMPLE
 
+# Hypothesis draws on the constants of the modules that are loaded. With all of them loaded, its
+# examples do not depend on which tests a worker ran before.
+for module in pkgutil.walk_packages(crfseg.__path__, "crfseg."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

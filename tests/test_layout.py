@@ -272,3 +272,8 @@ def test_a_second_run_over_short_lines_changes_nothing(sample, options):
     texts = ["\n".join(characters[n : n + 3 + n % 20] for n in own) for own in starts.tolist()]
     once = crfseg.punctuate(texts, "fast", **options)
     assert crfseg.punctuate(once, "fast", **options) == once
+
+
+def test_a_paragraph_that_opens_with_its_title_is_no_heading():
+    line = "大唐故騎都尉王君墓誌銘君諱德字元方太原祁縣人也隋洛州長史之孫唐宜州司馬之子"
+    assert "人也。" in crfseg.punctuate(f"{line}\n\n{'孝敬天啟動必以禮' * 8}")

@@ -113,10 +113,23 @@ def _script_vote(form: int) -> int:
     return int(in_big5 and not in_gb and fold(np.array(form)) != form) - (in_gb and not in_big5)
 
 
+def is_run_in(spans: Spans, passages: Passages) -> Array:
+    """Which are speech after 曰 that lacks a break at an end. A second run would add that break."""
+    breaks = passages.break_mask()
+    is_set_off = breaks[spans.starts - 1] & breaks[spans.ends - 1]
+    return (
+        spans.column("speech") & _follows_saying(spans, passages) & ~_is_short(spans) & ~is_set_off
+    )
+
+
 def _said(passages: Passages) -> Spans:
     quotes = existing_spans(passages, QUOTES)[0]
-    quotes = quotes.take(~np.isin(quotes.starts, passages.bounds))
-    return quotes.take(member_flags(_VERBS_OF_SAYING)[fold(passages.codes[quotes.starts - 1])])
+    return quotes.take(_follows_saying(quotes, passages))
+
+
+def _follows_saying(quotes: Spans, passages: Passages) -> Array:
+    is_verb = member_flags(_VERBS_OF_SAYING)[fold(passages.codes[quotes.starts - 1])]
+    return is_verb & ~np.isin(quotes.starts, passages.bounds)
 
 
 def _is_short(quotes: Spans) -> Array:

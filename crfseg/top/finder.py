@@ -9,6 +9,7 @@ from ..plumbing.arrays import Array, spread
 from ..text.kinds import NAMES
 from ..text.nesting import nested
 from ..text.passages import Passages, Windows
+from ..text.quotations import is_run_in
 from ..text.spans import Spans
 from .model import TopStage
 
@@ -47,6 +48,7 @@ class SpanFinder:
         is_stale = np.logical_or.reduceat(marks != self._marks_read, passages.bounds[:-1])
         owners = np.searchsorted(passages.lasts, found.starts)
         found = Spans.join([found.take(~is_stale[owners]), self._read(passages, is_stale)])
+        found = found.take(~is_run_in(found, passages))
         for names in given:
             if len(names.starts) and NAMES[0] in self._kinds:
                 found = _with_given(found, nested(names, passages), passages.size)

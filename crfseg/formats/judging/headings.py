@@ -21,7 +21,7 @@ _ANY_LINE, _ENDS_IN_SAYING, _AFTER_A_CIRCLE, _IN_CONTENTS = -0.5, -6, 2, 4
 _LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, -7, -3.5
 _ROW_OF_NAMES, _OPENS_ITS_TEXT, _AMONG_KIN, _LEMMA = 7, 2, -4, -12
 _AMID_ENTRIES, _LONGEST_ENTRY, _REACH, _FEW_ENTRIES = -1, 30, 4, 4
-_NOTE, _NOTE_ON_HEADING = -6, 5
+_NOTE, _NOTE_ON_HEADING, _READS_AS_PROSE = -6, 5, -12
 _VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
 _KIN = "曾祖父母妣考兄弟姊妹妻娶配子女孫孙長长次"
 _CONTENTS = re.compile("目[錄録录次]|[總总]目")
@@ -87,12 +87,16 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
     is_set_off = _is_among(before, "●◎№") | (_is_among(before, "（(") & _is_among(after, "）)"))
     log_odds = _ANY_LINE + _SET_OFF * is_set_off
     log_odds += _ENDS_IN_SAYING * _is_among(passages.codes[passages.lasts], "曰")
+    # A title can be long, and a paragraph can open with one, but no long title has these words.
+    is_prose = np.logical_or.reduceat(_is_among(passages.codes, "也矣焉兮諱讳"), starts)
+    log_odds += _READS_AS_PROSE * (is_prose & (lengths > _LONGEST_ENTRY))
     is_last = np.zeros(passages.count, bool)
     is_last[np.minimum(text.text_bounds[1:], main) - 1] = True
     # Only the title of a juan stands after its text.
     lasts = np.flatnonzero(is_last)
     endings = passages.codes.take(passages.lasts[lasts, None] - np.arange(1, 5), mode="clip")
-    log_odds[lasts] += _NOTHING_FOLLOWS * ~_is_among(endings, "卷巻").any(axis=1)
+    names_juan = _is_among(endings, "卷巻") & (np.arange(1, 5) < lengths[lasts, None])
+    log_odds[lasts] += _NOTHING_FOLLOWS * ~names_juan.any(axis=1)
     if not text.apart:
         log_odds += _from_neighbours(text, is_last)
     if lines:
