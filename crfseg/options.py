@@ -1,7 +1,7 @@
 """The choices that a user has when punctuating."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
 from .errors import InputError, require_choice
@@ -80,6 +80,12 @@ class Options(Reading):
     def kinds(self) -> tuple[int, ...]:
         """The kinds of span to find."""
         return tuple(signed_kinds() if self.marks == "full" else ()) + NAMES * self.names
+
+    def marks_only(self) -> Options:
+        """Return them without signs, names or a language model."""
+        marks = "breaks" if self.marks == "breaks" else "typed"
+        unasked = replace(self, llm=None, llm_url=None, llm_jobs=None)
+        return replace(unasked, marks=marks, quotes=None, names=False)
 
     def _make_asker(self) -> None:
         if not (self.llm and self.llm_url):

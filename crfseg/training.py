@@ -116,7 +116,7 @@ def corrected(network: Network, corpus: Corpus) -> Segmenter:
     recipe = CRF(network + _HABITS, solver=Solver(min_count=1))
     model, *marks = fit_on_network(Features([recipe.features]), network, corpus, recipe.solver)
     card = _card(recipe, corpus, 0) | _scores(*(Score.compare(corpus, each) for each in marks))
-    return Segmenter(model, card, network.calibration)
+    return Segmenter(model, card | _inherited(network.segmenter), network.calibration)
 
 
 def _fine_tuned(

@@ -1,11 +1,12 @@
 """The desk's work on its folder, without a browser."""
 
+import csv
 import http.client
 import json
+import re
 import shutil
 from urllib.parse import quote, urlsplit
 
-import numpy as np
 import pytest
 from deciding import (
     Tab,
@@ -67,7 +68,7 @@ def test_inserted_text_is_not_checked(tmp_path):
     Tab(desk, "a.txt").decide(desk, "checked", BARE, accepting("..4....7"))
     write_book(tmp_path, {"a.txt": TWO.replace("啟", f"啟{THIRD}")})
     [made] = desk.book.corrected(["a.txt"])
-    assert made.is_checked.tolist() == [True] * 4 + [False] * 10 + [True] * 4 + [False] * 9
+    assert (made.checked_at >= 0).tolist() == [True] * 4 + [False] * 10 + [True] * 4 + [False] * 9
     assert made.result.text.startswith("孝敬天；啟有朋自遠方來，")
     assert made.result.checked == 8 / 27
     assert desk.learning.checked_text().size == 0
@@ -238,21 +239,33 @@ def test_a_second_desk_opens_the_first(start_desk, tmp_path):
     assert (same, second.wait(), first.poll()) == (address, 0, None)
 
 
-def test_learning_redoes_only_what_is_unchecked(tmp_path, small_network):
-    rng = np.random.default_rng(0)
-    lines = [
-        "".join("".join(rng.choice(list("㐀㐁㐂"), rng.integers(1, 8))) + "㐃" for _ in range(12))
-        for _ in range(400)
-    ]
-    desk, characters = desk_with(tmp_path, {"a.txt": "\n\n".join(lines)}), "".join(lines[:-1])
-    small_network.save(tmp_path / "small.npz")
-    desk.choices.choose("model", "small.npz")
-    tab, marks = Tab(desk, "a.txt"), "".join("1" if found == "㐃" else "." for found in characters)
-    tab.decide(desk, "checked", characters, accepting(marks))
-    tab.decide(desk, "mark", characters[0], "？")
-    before = exported(desk, "a.txt").split("\n\n")
-    outcome = desk.learning.learn()
-    after = exported(desk, "a.txt").split("\n\n")
-    assert (outcome["gained"], desk.choices.chosen()["model"]) == (True, "learnt.npz")
-    assert (after[:-1], after[0][1]) == (before[:-1], "？")
-    assert after[-1] != before[-1]
+def test_a_word_list_is_a_choice_and_no_part_of_the_book(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": BARE, "list.txt": "啟動\n", "none.txt": "天"})
+    assert exported(desk, "a.txt") == MARKED
+    desk.choices.choose("words", "list.txt")
+    assert "啟動" in exported(desk, "a.txt")
+    assert desk.book.left_out()["list.txt"] == "isWordList"
+    with pytest.raises(CrfsegError, match=r"the word list none\.txt cannot be used"):
+        desk.choices.choose("words", "none.txt")
+
+
+def test_the_table_of_names_has_the_model_s_and_the_proofreader_s(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": f"貞觀十四年卒於洛陽\n\n{BARE}"})
+    Tab(desk, "a.txt").decide(desk, "person", "孝敬", True)
+    name, table = desk.book.export("a.txt", "names")
+    rows = csv.DictReader(table.decode("utf-8-sig").splitlines())
+    found = {(row["kind"], row["text"], row["year"]) for row in rows}
+    assert name == "a.names.csv"
+    assert found >= {("date", "貞觀十四年", "640"), ("person", "孝敬", "")}
+
+
+def test_an_edition_says_whose_each_mark_is(tmp_path):
+    desk = desk_with(tmp_path, {"a.txt": TWO, "b.txt": "君子務本，本立而道生。"})
+    desk.choices.choose("like", "b.txt")
+    Tab(desk, "a.txt").decide(desk, "mark", "孝敬", "！")
+    tei = desk.book.export("a.txt", "tei")[1].decode()
+    makers = dict(re.findall(r'xml:id="(\w+)"><resp>punctuation</resp><name>(.*?)<', tei))
+    by = [makers[key] for key in re.findall(r'<pc resp="#(\w+)"', tei)]
+    assert by[:3] == ["proofreader", "crfseg fast", "crfseg fast"]
+    assert [name[-5:] for name in by[3:]] == ["b.txt", "b.txt"]
+    assert "40% of the marks are from the source or another edition" in tei

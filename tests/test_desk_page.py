@@ -204,8 +204,6 @@ def test_like_places_and_search_go_through_the_book(page):
     wait_for(page, "#name", "卷十")
     wait_for(page, ".cursor", "也")
     assert page.locator("#list li").count() == 2
-    page.click("#learn")
-    wait_for(page, "#message", "more characters")
 
 
 def test_the_bars_fit_1024_pixels_and_show_what_applies(page):

@@ -12,7 +12,7 @@ import numpy as np
 from ..plumbing.arrays import Array, to_codes
 from ..text.gaps import FREE, SEALED
 from ..text.kinds import KINDS
-from ..text.segmentation import Segmentation
+from ..text.segmentation import PROOFREADER, Loans, Segmentation
 from ..text.spans import Spans
 from .decisions import AS_IN_SOURCE, CHECKED, HEADING, MARK, MARK_NAMES, SCALE, THRESHOLD, Decision
 from .nest import Nest, Span, to_list
@@ -22,7 +22,7 @@ from .sheet import Sheet, heading_mask
 
 class Applied(NamedTuple):
     result: Segmentation
-    is_checked: Array  # for each character
+    checked_at: Array  # for each character, the time of its check, or -1
     conflicts: list[Decision]  # corrections that another decision overrules
     aside: list[Decision]  # those that have no place in the text as it is
 
@@ -30,9 +30,8 @@ class Applied(NamedTuple):
 def applied(sheet: Sheet, record: Record) -> Applied:
     pieces, aside = record.placed(sheet.draft)
     standing = _Standing(sheet, sorted(pieces, key=lambda piece: piece.rank))
-    return Applied(
-        standing.result(), standing.checkers >= 0, standing.conflicts, aside + standing.unfit
-    )
+    checked_at = np.array([*(check.time for check in standing.checks), -1])[standing.checkers]
+    return Applied(standing.result(), checked_at, standing.conflicts, aside + standing.unfit)
 
 
 class _Standing:
@@ -74,8 +73,24 @@ class _Standing:
             marks=marks,
             probabilities=chances,
             spans=spans._replace(chances=np.array([self.spans[s] for s in order], np.float32)),
-            loans=None,
+            loans=self._loans(marks, order),
             checked=float(np.mean(self.checkers >= 0)),
+        )
+
+    def _loans(self, marks: Array, spans: list[Span]) -> Loans | None:
+        """A mark is the proofreader's if they set it, or accepted one that no machine now gives."""
+        result = self.sheet.result
+        if not (result.loans or self.said or self.checks):
+            return None
+        loans = result.loans or Loans([], np.full(len(marks), -1), np.zeros(0, int), 0)
+        of_gaps = np.where(marks == result.marks, loans.of_gaps, -1)
+        is_own = (self.checkers >= 0) & (marks != result.marks)
+        is_own[[gap for kind, gap, _ in self.said if kind == MARK]] = True
+        found = dict.fromkeys(to_list(result.spans), -1)
+        found |= zip(found, loans.of_spans.tolist(), strict=False)
+        return loans._replace(
+            of_gaps=np.where(is_own, PROOFREADER, of_gaps),
+            of_spans=np.array([found.get(span, PROOFREADER) for span in spans], int),
         )
 
     def _take_checks(self, checks: list[Decision]) -> None:

@@ -41,11 +41,9 @@ class Sheet:
         in_heading = heading_mask(text)
         layout = np.where(in_heading, FREE, text.passages.gaps.layout).astype(np.uint8)
         opened = text.with_gaps(text.passages.gaps._replace(layout=layout))
-        marks = "breaks" if options.marks == "breaks" else "typed"
-        low = replace(options, threshold=_LOW_THRESHOLD, precision=None, marks=marks, quotes=None)
-        low = replace(low, names=False, llm=None, llm_url=None, llm_jobs=None)
+        low = replace(options.marks_only(), threshold=_LOW_THRESHOLD, precision=None)
         [eager] = segmenter.mark([(opened, result.file)], low, editions)
-        usual = STOP if marks == "breaks" else COMMA
+        usual = STOP if options.marks == "breaks" else COMMA
         proposed = np.where(result.marks, result.marks, np.where(eager.marks, eager.marks, usual))
         # Rounding must not move a gap across the threshold: it opens with what `punctuate` gives.
         threshold = math.ceil(round(segmenter.threshold(options) * SCALE, 6))
@@ -54,6 +52,12 @@ class Sheet:
         chances[in_heading] = eager.probabilities[in_heading] * SCALE
         fixed = fixed_gaps(result, options)
         return Sheet(result, proposed.astype(np.uint8), chances, threshold, fixed)
+
+    def with_opinion(self, proposed: Array, chances: Array) -> Sheet:
+        """Return it with another model's marks, as after learning."""
+        exact = np.where(chances == self.chances, self.result.probabilities, chances / SCALE)
+        result = replace(self.result, probabilities=exact)
+        return replace(self, result=result, proposed=proposed, chances=chances)
 
     @cached_property
     def draft(self) -> Draft:

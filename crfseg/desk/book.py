@@ -1,9 +1,11 @@
-"""The files that make up the book, each with its corrections: for exporting and for learning."""
+"""The files that make up the book, each with its corrections."""
 
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
+
+import numpy as np
 
 from ..batch.book import chapters_among
 from ..corrections.applying import Applied, applied
@@ -11,19 +13,24 @@ from ..corrections.record import Record
 from ..errors import CrfsegError, InputError, require_choice
 from ..formats.opening.folders import Found
 from ..plumbing.progress import progress_bar
-from ..publishing.writing import FOR_BOOKS, Writing, to_part
+from ..publishing.writing import FOR_BOOKS, Writing
 from .choices import Choices
+from .learning import Learning
 from .notebook import Notebook
 from .sheets import Sheets
 from .shelf import Shelf
 
-BY_CHOICE, AS_EDITION = "byChoice", "isEdition"  # the page has words for these
+FORMATS = (*FOR_BOOKS, "names")
+# The page has words for these.
+BY_CHOICE, AS_EDITION, AS_WORD_LIST = "byChoice", "isEdition", "isWordList"
 
 
 class Book:
-    def __init__(self, shelf: Shelf, choices: Choices, sheets: Sheets, notebook: Notebook) -> None:
+    def __init__(
+        self, shelf: Shelf, choices: Choices, sheets: Sheets, notebook: Notebook, learning: Learning
+    ) -> None:
         self._shelf, self._choices, self._sheets, self._notebook = shelf, choices, sheets, notebook
-        self._no_chapters = lru_cache(1)(_no_chapters)
+        self._learning, self._no_chapters = learning, lru_cache(1)(_no_chapters)
 
     def left_out(self) -> dict[str, str]:
         """Return why each file that is no part of the book is not. A user's choice counts most."""
@@ -34,7 +41,7 @@ class Book:
         )
         reasons = dict(self._no_chapters(files, self._shelf.path))
         reasons |= {name: BY_CHOICE * is_out for name, is_out in chosen["left_out"].items()}
-        reasons[chosen["like"]] = AS_EDITION
+        reasons |= {chosen["like"]: AS_EDITION, chosen["words"]: AS_WORD_LIST}
         reasons |= {name: own.problem for name, own in contents.items() if own.problem}
         return {name: reasons[name] for name in contents if reasons.get(name)}
 
@@ -42,11 +49,21 @@ class Book:
         left_out = self.left_out()
         return [name for name in self._shelf.texts() if name not in left_out]
 
-    def corrected(self, names: list[str]) -> Iterator[Applied]:
-        orders, records = self._sheets.orders(names), self._notebook.records()
+    def corrected(
+        self, names: list[str], shown: Any = None, *, with_names: bool = False
+    ) -> Iterator[Applied]:
+        """The file that is `shown` has the marks on the screen, which learning may hold back."""
+        records, learnt = self._notebook.records(), self._learning.learnt()
         with progress_bar("files", len(names), " files", shown=False) as advance:
-            for order in orders:
-                yield applied(self._sheets.made(order), records.get(order.name, Record()))
+            for order in self._sheets.orders(names):
+                if with_names:
+                    order = order._replace(setting=order.setting._replace(names="found"))
+                is_shown = shown and shown["name"] == order.name
+                sheet = self._learning.sheet(order, None if is_shown else learnt)
+                if is_shown and "chances" in shown:
+                    proposed = np.array(shown["proposed"], np.uint8)
+                    sheet = sheet.with_opinion(proposed, np.array(shown["chances"]))
+                yield applied(sheet, records.get(order.name, Record()))
                 advance(1)
 
     def export(
@@ -56,22 +73,33 @@ class Book:
 
         `shown` has the name and token of the sheet on the user's screen, which this must match.
         """
-        require_choice("the format", format, ("text", *FOR_BOOKS) if name else FOR_BOOKS)
+        require_choice("the format", format, ("text" if name else "model", *FORMATS))
         if shown and self._sheets.orders([shown["name"]])[0].token != shown["token"]:
             raise InputError("the file or a choice has just changed: look at it, and export again")
         path, names = PurePath(name or self._shelf.path.name or "book"), self.names()
+        if format == "model":
+            return f"{path.stem}.npz", self._learning.model_file()
         if not (name or names):
             raise InputError("there is no file to make a book of")
-        parts = []
-        for result, *_ in self.corrected([name] if name else names):
+        writing, parts = _writing(format, vertical), []
+        wanted = [name] if name else names
+        for result, *_ in self.corrected(wanted, shown, with_names=writing.lists_names):
             try:
-                parts.append(result.to_bytes() if format == "text" else to_part(result, format))
+                parts.append(writing.written(result))
             except CrfsegError as error:
                 raise InputError(f"{result.name}: {error}") from error
         if format == "text":
             return f"{path.stem}.corrected{path.suffix}", parts[0]
-        writing = Writing(format=format, vertical=bool(vertical) and format in ("docx", "html"))
-        return path.stem + writing.added_suffix, writing.bound(format, path.stem, parts)
+        return path.stem + writing.added_suffix, writing.bound(
+            str(writing.format), path.stem, parts
+        )
+
+
+def _writing(format: str, vertical: bool) -> Writing:
+    if format == "names":
+        return Writing(table="names", book=True)
+    vertical = bool(vertical) and format in ("docx", "html")
+    return Writing(format=format, vertical=vertical, book=format != "text")
 
 
 def _no_chapters(files: tuple[tuple[str, Path, Hashable], ...], folder: Path) -> dict[str, str]:

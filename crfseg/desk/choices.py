@@ -1,6 +1,7 @@
 """What the user has chosen for the book, and the model, options and editions that this means."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -17,7 +18,9 @@ from ..segmenter import Indexed, Segmenter
 from .shelf import Shelf
 
 # The page makes a menu for each of the book's choices, from `Choices.menus`.
-_OF_BOOK = {"model": BUNDLED[0], "marks": "typed", "names": "", "like": ""}
+_OF_TOOLS = {"model": BUNDLED[0], "marks": "typed", "names": "", "like": "", "words": ""}
+_OF_BOOK = _OF_TOOLS | {"learning": "on"}
+_NAMING_A_TEXT = ("like", "words")
 _OF_FILES: dict[str, Any] = {"columns": {}, "left_out": {}}  # each is a dict by a file's name
 
 
@@ -35,13 +38,14 @@ class Setting(NamedTuple):
     marks: str
     names: str
     like: str
-    files: tuple[tuple[Path | None, Hashable], ...]  # the model's and the edition's, with stamps
+    words: str
+    files: tuple[tuple[Path | None, Hashable], ...]  # those of these choices, with stamps
 
 
 class Choices:
     def __init__(self, shelf: Shelf, fixed: Options) -> None:
         """`fixed` has what only the command can choose, such as where text may be sent."""
-        self._shelf, self.tools = shelf, lru_cache(1)(partial(_load_tools, fixed))
+        self._shelf, self.tools = shelf, lru_cache(2)(partial(_load_tools, fixed))
 
     def chosen(self) -> dict[str, Any]:
         return _OF_BOOK | _OF_FILES | self._shelf.read_json(CHOICES)
@@ -51,7 +55,8 @@ class Choices:
             "model": [*BUNDLED, *self._shelf.models()],
             "marks": list(MARK_CHOICES),
             "names": ["", "found"],
-            "like": ["", *self._shelf.texts()],
+            **{choice: ["", *self._shelf.texts()] for choice in _NAMING_A_TEXT},
+            "learning": ["on", ""],
         }
 
     def choose(self, choice: str, value: str) -> None:
@@ -77,15 +82,13 @@ class Choices:
         chosen = self.chosen()
         for choice in _OF_FILES:
             chosen[choice] = {new if k == old else k: own for k, own in chosen[choice].items()}
-        self._write(chosen | {"like": new if chosen["like"] == old else chosen["like"]})
+        self._write(chosen | {choice: new for choice in _NAMING_A_TEXT if chosen[choice] == old})
 
     def setting(self, chosen: dict[str, Any] | None = None) -> Setting:
-        model, marks, names, like = ((chosen or self.chosen())[choice] for choice in _OF_BOOK)
-        paths = (
-            None if model in BUNDLED else self._shelf.models().get(model),
-            self._shelf.texts().get(like) if like else None,
-        )
-        return Setting(model, marks, names, like, tuple((p, p and stamp_of(p)) for p in paths))
+        own = {choice: (chosen or self.chosen())[choice] for choice in _OF_TOOLS}
+        paths = [None if own["model"] in BUNDLED else self._shelf.models().get(own["model"])]
+        paths += [self._shelf.texts().get(own[c]) if own[c] else None for c in _NAMING_A_TEXT]
+        return Setting(**own, files=tuple((path, path and stamp_of(path)) for path in paths))
 
     def _write(self, chosen: dict[str, Any]) -> None:
         self._shelf.write(self._shelf.own(CHOICES), chosen)
@@ -93,21 +96,24 @@ class Choices:
 
 def _load_tools(fixed: Options, setting: Setting) -> Tools:
     """A file that is gone stays chosen, and is used again when it is back."""
-    (model, _), (like, _) = setting.files
+    model, like, words = (path for path, _ in setting.files)
     options = replace(fixed, marks=setting.marks, names=bool(setting.names))
     segmenter, editions, warnings = None, None, []
-    try:
+
+    @contextmanager
+    def trying(what: str, otherwise: str) -> Iterator[None]:
+        try:
+            yield
+        except (CrfsegError, OSError) as error:
+            warnings.append(f"the {what} cannot be used ({describe(error)}), so {otherwise}")
+
+    with trying(f"model {setting.model}", f"these marks are those of {BUNDLED[0]}"):
         segmenter = load(setting.model if setting.model in BUNDLED else _present(model))
-    except (CrfsegError, OSError) as error:
-        cause = f"the model {setting.model} cannot be used ({describe(error)})"
-        warnings.append(f"{cause}, so these marks are those of {BUNDLED[0]}")
-    try:
-        if setting.like:
-            following = replace(options, like=_present(like))
-            editions, options = index_editions(following), following
-    except (CrfsegError, OSError) as error:
-        cause = f"the edition {setting.like} cannot be used ({describe(error)})"
-        warnings.append(f"{cause}, so it is not followed")
+    with trying(f"word list {setting.words}", "its words may be cut"):
+        options = replace(options, words=_present(words) if setting.words else None)
+    with trying(f"edition {setting.like}", "it is not followed"):
+        following = replace(options, like=_present(like) if setting.like else None)
+        editions, options = index_editions(following), following
     return Tools(segmenter or load(), options, editions, warnings)
 
 

@@ -65,7 +65,7 @@ def actions_of(desk: Desk) -> tuple[Actions, Actions]:
         "index": desk.finding.index,
         "open-gaps": desk.finding.open_gaps,
         "export": desk.book.export,
-        "learn": desk.learning.learn,
+        "learn": desk.learning.look,
     }
     return side_by_side, {
         "choose": desk.choices.choose,
@@ -111,7 +111,9 @@ def make_app(desk: Desk, key: str, hosts: set[str]) -> Flask:
         except TypeError:
             raise InputError("that request is malformed") from None
         # A page asks all the time what has changed, which must not wipe out another's progress.
-        is_quiet = name in ("save", "progress") or (name == "look" and arguments.get("sheet"))
+        is_quiet = name in ("save", "learn", "progress") or (
+            name == "look" and arguments.get("sheet")
+        )
         with (
             one_at_a_time if name in rewriting else nullcontext(),
             watching({} if is_quiet else progress),

@@ -12,7 +12,8 @@ from ..corrections.folder import ADDED, ADDED_PREFIX, DeskFolder
 from ..errors import InputError
 from ..plumbing.files import replacing
 
-LEARNT, _REMOVED = "learnt.npz", "removed"
+_FINE_TUNED = "learnt.npz"  # a model that a folder of version 1 may hold
+_REMOVED = "removed"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
@@ -25,7 +26,7 @@ class Shelf(DeskFolder):
         return {name: found[name] for name in sorted(found, key=_order)}
 
     def models(self) -> dict[str, Path]:
-        found = self.files() | {LEARNT: self.own(LEARNT)}
+        found = self.files() | {_FINE_TUNED: self.own(_FINE_TUNED)}
         return {
             name: path for name, path in found.items() if path.suffix == ".npz" and path.is_file()
         }

@@ -12,9 +12,8 @@ from ..formats.opening.folders import read_bytes
 from ..formats.opening.source_files import SourceFile
 from ..formats.reading import read_edition
 from ..options import Options
-from ..publishing.writing import FOR_BOOKS
 from ..review.page_data import page_data
-from .book import Book
+from .book import FORMATS, Book
 from .bookmark import Bookmark
 from .choices import Choices
 from .columns import columns_of
@@ -36,9 +35,9 @@ class Desk:
             Bookmark(shelf),
         )
         self.sheets = Sheets(shelf, self.choices)
-        self.book = Book(shelf, self.choices, self.sheets, self.notebook)
+        self.learning = Learning(self.choices, self.sheets, self.notebook)
+        self.book = Book(shelf, self.choices, self.sheets, self.notebook, self.learning)
         self.finding = Finding(shelf, self.sheets, self.notebook, self.book)
-        self.learning = Learning(shelf, self.choices, self.notebook, self.book)
         self._shown = deque[Draft](maxlen=16)  # so that a cursor can follow a mended source
 
     def listing(self) -> dict[str, Any]:
@@ -73,7 +72,7 @@ class Desk:
             "chosen": chosen,
             "menus": menus,
             "sendsTo": asker and [asker.model, asker.server.url, asker.report()],
-            "formats": FOR_BOOKS,
+            "formats": FORMATS,
             "bookmark": self.bookmark.kept,
         }
 

@@ -96,7 +96,7 @@ class BiLSTMCRF:
         parameters = initial_parameters(architecture, shapes, encoded.measure_count, heads, rng)
         if architecture.output == "crf":
             parameters["transitions"] = np.zeros((labels, labels), np.float32)
-        if (habits := _habit_rows(corpus, architecture)) is not None:
+        if (habits := habit_rows(corpus, architecture)) is not None:
             parameters["habits"] = np.zeros((habits.max() + 1, architecture.gap_size), np.float32)
         if vectors:
             rows = vocabulary.characters.find(vectors.index.keys)
@@ -177,7 +177,7 @@ class Adaptation:
         }
 
 
-def _habit_rows(corpus: Corpus, architecture: Architecture) -> Array | None:
+def habit_rows(corpus: Corpus, architecture: Architecture) -> Array | None:
     """Return each document's row in the table of habits: 0 if its work is too small for one."""
     if not (architecture.habits_from and architecture.gap_size):
         return None

@@ -22,14 +22,13 @@ from ..text.characters import (
 )
 from ..text.kinds import CLOSING, KINDS, OPENING, Kind, sign_forms
 from ..text.lexicon import is_simplified
-from ..text.matter import JUAN
+from ..text.matter import BYLINE_WORDING, JUAN
 from ..text.name_rows import years_of_names
 from ..text.segmentation import Added, Segmentation
 from .colophon import Making
 
 PARAGRAPH, HEADING, BYLINE = "paragraph", "heading", "byline"
 LISTED = "listed"  # a line of the source's own table of contents
-_BYLINE = regex.compile(r".*[撰著編编輯辑注註校譯译]$|[欽钦]定四[庫库]全[書书]")
 _JUAN_AND_MORE = regex.compile(rf"(.*?{JUAN}\S*)\s(.*)")
 PUNCTUATION = frozenset([*MARK_FORMS, *sign_forms(OPENING, CLOSING)])
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
@@ -163,13 +162,13 @@ def _headings(stretches: list[Stretch]) -> list[Block]:
     for number, stretch in enumerate(stretches):
         if (found := _JUAN_AND_MORE.match(stretch.text)) and not stretch.is_note:
             rest = [stretch._replace(text=found[2]), *stretches[number + 1 :]]
-            if _BYLINE.match((byline := Block(BYLINE, rest)).plain):
+            if BYLINE_WORDING.match((byline := Block(BYLINE, rest)).plain):
                 return [
                     Block(HEADING, [*stretches[:number], stretch._replace(text=found[1])]),
                     byline,
                 ]
     block = Block(HEADING, stretches)
-    return [block._replace(kind=BYLINE) if _BYLINE.match(block.plain) else block]
+    return [block._replace(kind=BYLINE) if BYLINE_WORDING.match(block.plain) else block]
 
 
 def _span_numbers(result: Segmentation, positions: Array, is_text: Array) -> Array:

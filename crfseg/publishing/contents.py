@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..plumbing.arrays import to_codes, to_string
-from ..text.lexicon import fold
+from ..text.lexicon import folded
 from ..text.matter import JUAN
 from .chapters import BYLINE, HEADING, LISTED, Block, Chapter, Stretch
 from .colophon import colophon
@@ -119,4 +118,4 @@ def _without_closing_titles(blocks: list[Block]) -> list[Block]:
 
 
 def _key(heading: str) -> str:
-    return to_string(fold(to_codes("".join(heading.split()))))
+    return folded("".join(heading.split()))

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import starmap
 
@@ -87,7 +87,7 @@ def to_docx(title: str, chapters: Sequence[Chapter], *, vertical: bool) -> bytes
 
 
 def _block(entry: Entry) -> str:
-    content = "".join(map(_run, with_brackets(entry.block.stretches)))
+    content = "".join(_runs(entry.block.stretches))
     if not entry.level:
         return _paragraph(
             {BYLINE: "Byline", LISTED: "Listed"}.get(entry.block.kind, "BodyText"), content
@@ -131,11 +131,21 @@ def _paragraph(style: str, content: str) -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{content}</w:p>'
 
 
-def _run(stretch: Stretch) -> str:
+def _runs(stretches: list[Stretch]) -> Iterator[str]:
+    """Word joins underlines that touch, so a name that follows another gets a paler one."""
+    before, is_pale = Stretch(""), False
+    for stretch in with_brackets(stretches):
+        if stretch.span != before.span:
+            is_pale = stretch.is_underlined and before.is_underlined and not is_pale
+        yield _run(before := stretch, is_pale=is_pale)
+
+
+def _run(stretch: Stretch, *, is_pale: bool = False) -> str:
     style = "SourcePage" if stretch.page else "Note" * stretch.is_note
     properties = style and f'<w:rStyle w:val="{style}"/>'
     if stretch.glyph or stretch.is_underlined:
-        properties += f'<w:u w:val="{"dotted" if stretch.glyph else "single"}"/>'
+        colour = ' w:color="B0A590"' * is_pale
+        properties += f'<w:u w:val="{"dotted" if stretch.glyph else "single"}"{colour}/>'
     text = escape(f"[{stretch.page}]" if stretch.page else stretch.text)
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 

@@ -105,8 +105,12 @@ class Writing:
         return "".join(f"{line}\n" for line in lines).encode("utf-8", "backslashreplace")
 
     def part(self, result: Segmentation, format: str) -> Any:
-        """Return what a result adds to a book."""
-        return result.names() if self.lists_names else to_part(result, format)
+        """Return what a result adds to a book: rows for a table, or else a chapter."""
+        from .chapters import to_chapter
+
+        if self.lists_names:
+            return result.names()
+        return result.rows() if format == "csv" else to_chapter(result, in_detail=format == "tei")
 
     def bound(self, format: str, title: str, parts: list[Any]) -> bytes:
         """Return one file of the parts that `part` gave. `title` is that of their folder."""
@@ -125,13 +129,6 @@ class Writing:
             return tei.to_tei(title, parts)
         write = word.to_docx if format == "docx" else web.to_html
         return write(title, parts, vertical=self.vertical)
-
-
-def to_part(result: Segmentation, format: str) -> Any:
-    """Return what a result adds to a book: rows for a table, or else a chapter."""
-    from .chapters import to_chapter
-
-    return result.rows() if format == "csv" else to_chapter(result, in_detail=format == "tei")
 
 
 def _stand_off(result: Segmentation) -> list[str]:

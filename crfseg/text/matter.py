@@ -1,5 +1,6 @@
 """What a source says about itself: its title, its pages and where its footnotes belong."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,11 @@ from ..plumbing.arrays import Array
 
 # How a title says which juan it heads.
 JUAN = "[卷巻][之第]*[〇零一二三四五六七八九十廿卅百千上中下首末0-9]+"
+
+# A line under a title that names the author, the calligrapher or the collection.
+BYLINE_WORDING = re.compile(
+    ".*(?:[撰著編编輯辑注註校譯译]|[并並][書书]|[書书]丹|篆[額额蓋盖])$|[欽钦]定四[庫库]全[書书]"
+)
 
 
 class PassedOver(NamedTuple):

@@ -1,19 +1,17 @@
 """Sentences and spans as rows that can be cited."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from ..plumbing.arrays import Array
 from .characters import without_stand_ins
+from .matter import BYLINE_WORDING
 from .spans import Spans
 from .text import Text
 
 FIELDS = ("file", "page", "kind", "paragraph", "start", "end", "text", "doubt", "heading")
 type Row = dict[str, Any]
-# A line under a title that names the author or the calligrapher is not the piece's title.
-_BYLINE = re.compile("(?:[撰編编著輯辑]|[并並][書书]|[書书]丹|篆[額额蓋盖])$")
 
 
 def to_rows(name: str, text: Text, ends: Array, sentences: list[str], doubts: Array) -> list[Row]:
@@ -44,7 +42,7 @@ def pieces_of(text: Text, places: Array) -> tuple[list[int], list[str]]:
     firsts, lasts = passages.bounds[numbers], passages.lasts[numbers]
     edges = running.offsets[firsts].tolist(), running.tail_ends(lasts).tolist()
     for place, start, end in zip(text.offsets[firsts].tolist(), *edges, strict=True):
-        if not _BYLINE.search(title := without_stand_ins(running.source[start:end])):
+        if not BYLINE_WORDING.match(title := without_stand_ins(running.source[start:end])):
             titles[place] = title
     # In a table, and in a list of texts, each record is a piece.
     starts = sorted(dict.fromkeys(text.matter.record_starts, "") | titles)

@@ -19,6 +19,7 @@ from .rows import to_rows, to_span_rows
 from .spans import Spans
 from .text import Text
 
+PROOFREADER = -2  # stands among the numbers of `Loans` for a person
 _MOST_SHOWN = 5000
 
 
@@ -34,10 +35,10 @@ class WritableFile(Protocol):
 
 
 class Loans(NamedTuple):
-    """What was carried over from other editions."""
+    """What was carried over from other editions, or decided by others than the model."""
 
     names: list[str]  # of the editions' documents
-    of_gaps: Array  # the number of the document that decided each, or -1
+    of_gaps: Array  # the number of the document that decided each, or -1 for the model
     of_spans: Array
     matched: float  # the share of the characters that were found in one
     language_model: str = ""  # the last of `names`, if one was asked
@@ -106,7 +107,7 @@ class Segmentation:
 
     @property
     def origins(self) -> list[str]:
-        """For each of `changes`: "model", or the edition or language model that it came from."""
+        """For each of `changes`: "model", "proofreader", or its edition or language model."""
         return self._origins(self._edits(self.parsed), "model")
 
     @property
@@ -214,7 +215,7 @@ class Segmentation:
             return [own] * len(edits.gaps)
         lenders, names = (
             np.append(self.loans.of_gaps, self.loans.of_spans[::-1]),
-            [*self.loans.names, own],
+            [*self.loans.names, "proofreader", own],
         )
         return [names[number] for number in lenders[edits.gaps].tolist()]
 

@@ -2,6 +2,7 @@
 
 import { connectControls } from "./controls.js";
 import { Finder } from "./finding.js";
+import { Learning } from "./learning.js";
 import { Link } from "./link.js";
 import { Reader } from "./reader.js";
 import { byId, download, say, settings, showWording, warn, word } from "./screen.js";
@@ -17,9 +18,11 @@ const reader = new Reader({
   export: exportFile,
   keep(step) {
     link.keep(step);
+    if (learning.teaches(step)) learning.ask();
     isShareStale ||= step.decisions.some(({ kind }) => kind === "checked");
   },
   moved() {
+    learning.follow();
     if (reader.edition) cursors[reader.edition.data.name] = link.cursor;
     bookmarkTimer ??= setTimeout(keepBookmark, BOOKMARK_MS);
   },
@@ -32,6 +35,7 @@ const reader = new Reader({
   },
 });
 const link = new Link(reader);
+const learning = new Learning(reader, link);
 const shelf = new Shelf({ open: openFile, refresh: () => withProgress("punctuating", () => refresh(true)), saved: () => link.inTurn() });
 
 function keepBookmark() {
@@ -63,6 +67,8 @@ async function openFile(wanted, isReopened = false) {
       closeFile(name, error.message);
     }
     if (matchMedia("(max-width: 760px)").matches && reader.edition) byId("shelf").hidden = true;
+    learning.count();
+    learning.ask();
     await shelf.select(name ?? null);
     if (wanted && !isReopened) keepBookmark();
   });
@@ -79,7 +85,10 @@ async function refresh(isListed) {
   try {
     const isNew = await link.refresh();
     for (const cause of ["file", "server"]) warn(cause, null);
-    if (isNew || isListed) await shelf.update();
+    if (isNew || isListed) {
+      learning.ask();
+      await shelf.update();
+    }
     const isReadable = shelf.listing.files.some(({ name, problem }) => name === shelf.current && !problem);
     if (!link.file && isReadable && isListed) await openFile(shelf.current);
   } catch (error) {
@@ -111,7 +120,7 @@ function exportFile() {
   return withProgress("exporting", async () => {
     if (!book && !link.file) return say("openFirst");
     await link.refresh().catch((error) => (book && !error.isShown ? closeFile(shelf.current, error.message) : Promise.reject(error)));
-    const shown = link.file && { name: link.file.name, token: link.file.sheet };
+    const shown = link.file && { name: link.file.name, token: link.file.sheet, ...learning.shown };
     const response = await ask("export", { name: book ? null : shown.name, format, vertical: settings.vertical, shown });
     await shelf.update();
     const leftOut = shelf.listing.files.filter((file) => book && file.leftOut);
@@ -120,20 +129,12 @@ function exportFile() {
   });
 }
 
-async function learn() {
-  const outcome = await withProgress("learning", () => link.inTurn().then(() => askJson("learn")));
-  if (!outcome) return;
-  await refresh(true);
-  if (outcome.more) say("checkMore", outcome.more.toLocaleString());
-  else say(outcome.gained ? "gained" : "noGain", outcome.before.toFixed(3), outcome.after.toFixed(3));
-}
-
 async function start() {
   const bookmark = await shelf.update();
   cursors = bookmark.cursors;
   Object.assign(settings, bookmark.settings);
   const { formats, files } = shelf.listing;
-  for (const value of ["text", ...formats, ...formats.map((format) => `book:${format}`)]) {
+  for (const value of ["text", ...formats, ...formats.map((format) => `book:${format}`), "book:model"]) {
     byId("export-as").appendChild(new Option("", value)).dataset.word = `as:${value}`;
   }
   showWording();
@@ -148,7 +149,6 @@ byId("shelve").addEventListener("click", () => {
   byId("shelf").hidden = !byId("shelf").hidden;
   reader.view?.reveal();
 });
-byId("learn").addEventListener("click", learn);
 // The other files are fetched while the phrase is typed.
 byId("search").addEventListener("focus", () => updateFinders().catch(() => {}));
 addEventListener("pagehide", () => bookmarkTimer && keepBookmark());

@@ -1,4 +1,4 @@
-// The list beside the text: what a search found, or the places that are like a correction.
+// The list beside the text: what a search found, what learning changed, or a correction's like places.
 
 import { markEntry } from "./actions.js";
 import { MARKS } from "./kinds.js";
@@ -32,6 +32,12 @@ export class Places {
     for (const finder of others) if (places.length < MOST_LISTED) places.push(...found(finder, MOST_LISTED - places.length));
     this.show(places, here);
     if (!isHere && places.length === 1) await reader.goTo(places[0]);
+  }
+
+  listChanged(gaps) {
+    const { edition, finder } = this.reader;
+    [this.model, this.asked] = [null, this.asked + 1];
+    this.show(gaps.slice(0, MOST_LISTED).map((gap) => ({ ...finder.place(gap), found: MARKS[edition.mark(gap)] || "×" })));
   }
 
   takeAsModel(gap) {

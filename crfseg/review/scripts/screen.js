@@ -36,7 +36,7 @@ export function warn(cause, key, ...values) {
 
 export function showWording() {
   document.documentElement.lang = settings.chinese ? "zh-Hant" : "en";
-  for (const element of document.querySelectorAll("[data-word]")) element.textContent = word(element.dataset.word);
+  for (const element of document.querySelectorAll("[data-word]")) element.textContent = word(element.dataset.word, element.dataset.values);
   for (const element of document.querySelectorAll("[data-hint]")) element.title = element.ariaLabel = element.placeholder = word(element.dataset.hint);
   byId("direction").textContent = word(settings.vertical ? "horizontal" : "vertical");
   byId("text").classList.toggle("vertical", settings.vertical);

@@ -1,4 +1,4 @@
-// A text with the machine's marks, as review/page_data.py sends it. Nothing here ever changes.
+// A text with the machine's marks, as review/page_data.py sends it. Only learning changes it.
 
 import { keyOf } from "./nest.js";
 
@@ -26,6 +26,14 @@ export class Sheet {
     [this.oldSpans, this.looseSpans] = [data.oldSpans, data.looseSpans].map((spans) => new Set(spans.map(keyOf)));
     this.wasHeading = new Uint8Array(this.size);
     for (const number of data.headings) this.wasHeading.fill(1, data.starts[number], data.starts[number + 1]);
+  }
+
+  opinion() {
+    return { proposed: this.data.proposed.slice(), chances: this.data.chances.slice() };
+  }
+
+  takeOpinion({ proposed, chances }, gaps) {
+    for (const gap of gaps) [this.data.proposed[gap], this.data.chances[gap]] = [proposed[gap], chances[gap]];
   }
 
   // The first and last gap of the passage that has this one.

@@ -34,8 +34,8 @@ export class Standing {
     return this.checkers[gap] >= 0;
   }
 
-  machineMark(gap) {
-    const { old, proposed, chances } = this.sheet.data;
+  machineMark(gap, { proposed, chances } = this.sheet.data) {
+    const { old } = this.sheet.data;
     if (this.isClosed[gap]) return old[gap];
     return old[gap] || chances[gap] >= this.threshold ? proposed[gap] : 0;
   }
