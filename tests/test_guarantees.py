@@ -6,6 +6,7 @@ import json
 import re
 import xml.etree.ElementTree as ET
 from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -22,6 +23,7 @@ from crfseg.formats.readers.markdown import markdown_structure
 from crfseg.formats.readers.wikitext import wikitext_structure
 from crfseg.publishing.chapters import to_chapter
 from crfseg.text.edits import Edits
+from crfseg.text.kinds import TITLES
 from crfseg.text.spans import Spans
 
 HAN = re.compile("[\u3400-\u9fff]")
@@ -225,6 +227,28 @@ def test_signs_nest_with_elements(source, start, end, expected):
         Spans.of([(start, end, 1, 0)]),
     )
     assert signed.text == f"<TEI><p>{expected}</p></TEI>"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("**太史公作史記**", "**太史公作《史記》**"),
+        ("[太史公作史記](a)其言", "[太史公作《史記》](a)其言"),
+        ("**太史公作史記**其言", "**太史公作《史記**》其言"),  # 》** before a letter closes nothing
+    ],
+)
+def test_signs_nest_with_markdown_where_it_allows_them_to(source, expected):
+    result = segment(source, "a.md")
+    title = Spans.of([(4, 6, TITLES, 0)])
+    assert replace(result, marks=0 * result.marks, spans=title).text == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "closing"),
+    [("a.txt", " 》"), ("a.html", " <i>》</i>"), ("a.wiki", "[[a|》]]"), ("a.md", "[》](a)")],
+)
+def test_no_mark_comes_between_a_title_and_its_own_closing_sign(name, closing):
+    assert f"史記{closing}，" in segment(f"太史公作《史記{closing}其言甚善", name).text
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,11 @@ def test_raised_honorifics_end_no_paragraph(model):
     assert not re.search("[乞奉我謹]§\n", shape("\n".join(lines), model))
 
 
+def test_a_raised_name_alone_on_its_line_is_no_heading():
+    lines = ["天顯二年大元帥即", "皇帝位是為", "太宗", "太宗既立見疑於兄乃浮海而去"]
+    assert "是為\n太宗。\n" in crfseg.punctuate("\n".join(lines))
+
+
 def test_a_paragraph_a_line_stays_so_though_one_begins_like_an_honorific():
     lines = [DONGPO, "天下之事常發於至微而終為大患", PEACH, "上曰善"]
     assert running("\n".join(lines), "default") == lines

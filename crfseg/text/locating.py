@@ -6,8 +6,10 @@ from ..plumbing.arrays import Array, count_values, run_starts, spread
 from .characters import (
     CHARACTER,
     CLOSER,
+    LEADING,
     LINE_END,
     PAUSE,
+    SPACES,
     TAIL,
     WORD,
     classify,
@@ -51,6 +53,7 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     is_last[bounds[1:] - 1] = True
     # A closing mark follows the number in 卷12 as it follows a closing bracket.
     clings = (found == TAIL) | (found == CLOSER) | ((found == WORD) & is_last[gaps])
+    clings |= _leads_to_closer(codes.take(others), found, gaps)
     np.add.at(slots, gaps[before_any(~clings)], 1)
 
     # A gap's mark is the first that it has on its own line.
@@ -67,6 +70,17 @@ def locate(source: str, codes: Array, kinds: Array) -> Text:
     _count_signs(codes, kinds, offsets, closes, opens)
     passages = Passages(codes.take(offsets), located, bounds)
     return Text(source, passages, offsets, slots, others[marked] + np.array([[0], [1]]))
+
+
+def _leads_to_closer(codes: Array, kinds: Array, gaps: Array) -> Array:
+    """Spaces and markup may part a closing sign from its character, and no mark goes between."""
+    is_filler = member_flags(SPACES + LEADING).take(codes)
+    if not is_filler.any() or is_filler.all():
+        return np.zeros(len(codes), bool)
+    rest = np.flatnonzero(~is_filler)
+    following = rest.take(np.cumsum(~is_filler), mode="clip")
+    is_ahead = (following > np.arange(len(codes))) & (gaps[following] == gaps)
+    return is_filler & is_ahead & (kinds[following] == CLOSER)
 
 
 def _count_signs(codes: Array, kinds: Array, offsets: Array, closes: Array, opens: Array) -> None:

@@ -144,7 +144,9 @@ def _before_raised_words(lines: Lines, text: Passages, gaps: Array, can_judge: A
     if found.sum() < _MORE_THAN_CHANCE * np.count_nonzero(fills != CERTAIN):
         found &= fills != RAGGED
     ends = np.append(gaps[1:], text.size - 1) + 1
-    if len(chosen := np.flatnonzero(found & (fills == RAGGED) & (ends > gaps + 1))):
+    # A name alone on its line is no title if that line too was cut for the next word.
+    may_be_title = (ends > gaps + 1) & ~np.append(found[1:], False)
+    if len(chosen := np.flatnonzero(found & (fills == RAGGED) & may_be_title)):
         found[chosen] = wording_log_odds(text.spans(gaps[chosen] + 1, ends[chosen])) < _SURE_HEADING
     return found | (is_governed & can_judge)
 

@@ -15,7 +15,7 @@ _WORDS = (
     "阙廷 龙颜 朱批 纶音 温纶 丝纶 宠命 简命 成命 训示 训诲 宪台 钧鉴 东宫 中宫 两宫 册宝 行在"
 )
 # These govern the word that follows, as in 恭逢, 仰祈 and 欽惟我.
-_GOVERNING = "奉逢惟我祈乞荷蒙承诣谨仰伏恭钦叩迎值沐赖副暨于恳冀邀以"
+_GOVERNING = "奉逢惟我祈乞荷蒙承诣谨仰伏恭钦叩迎值沐赖副暨于恳冀邀以谒"
 
 
 def is_honoured(codes: Array, gaps: Array) -> Array:

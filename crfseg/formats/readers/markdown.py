@@ -87,7 +87,8 @@ def read_markdown(layout: Layout, _reading: Reading) -> None:
                 ranges[LINK].append((start, end))
             continue
         elif name in _INLINE:
-            ranges[CLOSING].append((max(reached, start), end))
+            ranges[CLOSING].append((close := max(reached, start), end))
+            markup.elements += _as_element(source, name, start, close, end)
         elif kind in ("Start", "End"):
             if kind == "Start" and name == "FootnoteDefinition":
                 markup.footnotes[details] = start, end
@@ -138,6 +139,16 @@ def _events(source: str) -> Iterator[tuple[str, str, Any, Range]]:
 
 def _unwrapped(value: Any) -> tuple[str, Any]:
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
+
+
+def _as_element(
+    source: str, name: str, start: int, close: int, end: int
+) -> list[tuple[int, int, int, int]]:
+    """Return it if signs may move into it. Between letters, one would undo an emphasis."""
+    if name == "Link":
+        return [(start, start + 1, close, end)] * (source[start + 1] != "[")
+    is_apart = not any(map(str.isalnum, source[max(start - 1, 0) : start] + source[end : end + 1]))
+    return [(start, start + end - close, close, end)] * is_apart
 
 
 def _add_role(source: str, name: str, details: Any, span: Range, markup: Markup) -> None:
