@@ -12,7 +12,7 @@ from .marking import index_editions
 from .models import BUNDLED, FOLDER
 from .options import Options
 from .plumbing.files import PathLike, Paths
-from .segmenter import Extractors, Segmenter, bundled, unfailing
+from .segmenter import Extractors, Segmenter, bundled
 from .sources import Source, require_strings
 from .tagging import modelfile
 from .tagging.modelfile import State
@@ -80,9 +80,7 @@ def segment(
     segmenter, settings, is_one = load(model), Options(**options), isinstance(text, str)
     offered, editions = Given(corrections, for_one=is_one).offered(), index_editions(settings)
     sources = list(map(Source, [text] if is_one else require_strings(text)))
-    results = unfailing(segmenter.segment_sources(sources, settings, editions))
-    if settings.asker:
-        settings.asker.conclude()
+    results = segmenter.segment_all(sources, settings, editions)
     for number, result in enumerate(results):
         if offered:
             results[number], remark, _ = offered.corrected(segmenter, result, settings, editions)

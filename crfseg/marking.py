@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .llm.pieces import Draft
     from .top.finder import SpanFinder
 
+type Read = tuple[Text, WritableFile]
 type FinderFor = Callable[[Collection[int], Passages], SpanFinder]
 
 
@@ -33,9 +34,7 @@ class Batch:
 
     def __init__(self, texts: Sequence[Text], options: Options, editions: Editions | None) -> None:
         self.texts, self.options = texts, options
-        self.passages, self.listed = Passages.join([text.passages for text in texts]), Spans.of()
-        if options.word_list:
-            self.passages, self.listed = options.word_list.find(self.passages)
+        self.passages, self.listed = options.with_words(Passages.join([t.passages for t in texts]))
         self.matches = [editions.match(text.passages) for text in texts] if editions else []
         self.parts = list(
             starmap(slice, pairwise(to_bounds([t.passages.size for t in texts]).tolist()))
@@ -70,7 +69,7 @@ class Batch:
 
 
 def mark_texts(
-    read: Sequence[tuple[Text, WritableFile]],
+    read: Sequence[Read],
     decoder: Decoder,
     options: Options,
     editions: Editions | None,
@@ -79,15 +78,13 @@ def mark_texts(
 ) -> list[Segmentation]:
     """`model` is the name of the one that `decoder` runs."""
     batch = Batch([text for text, _ in read], options, editions)
-    passages, complete = batch.passages, [True] * len(read)
-    matched = [np.count_nonzero(m.documents >= 0) / max(len(m.documents), 1) for m in batch.matches]
+    passages = batch.passages
     if options.asker and passages.size:
         from .llm.reader import read_again
 
         answers = read_again(options.asker, batch.texts, batch.drafts(decoder), decoder.threshold)
-        pairs = zip_longest(batch.matches, (match for match, _ in answers))
+        pairs = zip_longest(batch.matches, answers)
         batch.matches = [edition.before(answer) if edition else answer for edition, answer in pairs]
-        complete = [is_complete for _, is_complete in answers]
     finder = finder_for(options.kinds, passages) if options.kinds and passages.size else None
     marks, chances, is_open = batch.decode(decoder, finder.observe if finder else None)
     if options.existing == "retype":
@@ -108,8 +105,7 @@ def mark_texts(
         )
         result = Segmentation(text, file, *parts, model=model, find_names=find_names)
         if batch.matches:
-            share = matched[number] if matched else 0
-            result = _with_loans(result, batch.matches[number], options, share, complete[number])
+            result = _with_loans(result, batch.matches[number], options)
         results.append(result)
     return results
 
@@ -130,9 +126,7 @@ def _find_names(finder_for: FinderFor, text: Text, words: Words, marks: Array) -
     return finder_for(NAMES, batch.passages).finish(marks, batch.listed, batch.tagged())
 
 
-def _with_loans(
-    result: Segmentation, match: Match, options: Options, matched: float, is_complete: bool
-) -> Segmentation:
+def _with_loans(result: Segmentation, match: Match, options: Options) -> Segmentation:
     """Where an edition has a kind of sign, its own stand, and the network's do not."""
     spans, lent = result.spans, np.zeros(len(result.spans.starts), bool)
     if options.marks == "full":
@@ -143,7 +137,7 @@ def _with_loans(
     lenders = np.where(match.carried.known, match.documents, -1)
     of_spans = np.where(lent, match.documents[spans.starts], -1)
     asked = options.asker.model if options.asker else ""
-    loans = Loans(match.names, lenders, of_spans, matched, asked, is_complete)
+    loans = Loans(match.names, lenders, of_spans, match.share, asked, match.is_complete)
     gaps = result.parsed.passages.gaps
     layout = np.where((match.mark_orders > 0) & (gaps.marks == 0), match.mark_orders, gaps.layout)
     parsed = result.parsed.with_gaps(gaps._replace(layout=layout))

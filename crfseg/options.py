@@ -8,6 +8,8 @@ from .errors import InputError, require_choice
 from .formats.catalogue import Reading
 from .plumbing.files import PathLike
 from .text.kinds import NAMES, signed_kinds
+from .text.passages import Passages
+from .text.spans import Spans
 
 if TYPE_CHECKING:
     from .chat.asker import Asker
@@ -69,10 +71,6 @@ class Options(Reading):
             raise InputError("give a threshold or a precision, not both")
 
     @property
-    def word_list(self) -> Listed:
-        return cast("WordList | None", self.words)
-
-    @property
     def asker(self) -> Asking:
         return cast("Asker | None", self.llm or None)
 
@@ -80,6 +78,10 @@ class Options(Reading):
     def kinds(self) -> tuple[int, ...]:
         """The kinds of span to find."""
         return tuple(signed_kinds() if self.marks == "full" else ()) + NAMES * self.names
+
+    def with_words(self, passages: Passages) -> tuple[Passages, Spans]:
+        """As `WordList.find`, if there is a list."""
+        return cast("WordList", self.words).find(passages) if self.words else (passages, Spans.of())
 
     def marks_only(self) -> Options:
         """Return them without signs, names or a language model."""

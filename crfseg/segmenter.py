@@ -12,7 +12,7 @@ from .corpora.corpus import Corpus
 from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
 from .formats.judging.asking import answered
-from .marking import Batch, index_editions, mark_texts
+from .marking import Batch, Read, index_editions, mark_texts
 from .migration import UPGRADES
 from .models import BUNDLED, read_bundled, with_shared_statistics
 from .options import Options
@@ -26,8 +26,8 @@ from .tagging.calibration import THRESHOLDS, Calibration
 from .tagging.decoding import Decoder
 from .tagging.modelfile import State
 from .text.passages import Passages
-from .text.segmentation import Segmentation, WritableFile
-from .text.text import Text
+from .text.segmentation import Segmentation
+from .text.spans import Spans
 
 if TYPE_CHECKING:
     from .chat.asker import Asker
@@ -59,7 +59,7 @@ class Segmenter:
         if isinstance(text, str):
             return self.segment([text], **options)[0]
         sources = list(map(Source, require_strings(text)))
-        return self._segment_all(sources, Options(**options))
+        return self.segment_all(sources, Options(**options))
 
     @overload
     def punctuate(self, texts: str, **options: Any) -> str: ...
@@ -73,12 +73,22 @@ class Segmenter:
         is_line = [is_bare_line(string, settings) for string in strings]
         sources = [as_one_source(compress(strings, is_line))]
         sources += [Source(s) for s, line in zip(strings, is_line, strict=True) if not line]
-        first, *rest = (r.text for r in self._segment_all(sources, settings))
+        first, *rest = (r.text for r in self.segment_all(sources, settings))
         results = {True: iter(first.split("\n")), False: iter(rest)}
         return [next(results[line]) for line in is_line]
 
     def segment_source(self, source: Source, options: Options) -> Segmentation:
-        return self._segment_all([source], options)[0]
+        return self.segment_all([source], options)[0]
+
+    def segment_all(
+        self, sources: Sequence[Source], options: Options, editions: Indexed = None
+    ) -> list[Segmentation]:
+        """As `segment_sources`, for a whole run. A bad source raises its error."""
+        editions = editions or index_editions(options)
+        results = unfailing(self.segment_sources(sources, options, editions))
+        if options.asker:
+            options.asker.conclude()
+        return results
 
     def segment_sources(
         self,
@@ -93,14 +103,14 @@ class Segmenter:
         `editions` are from `index_editions`. A source that cannot be read yields its error, and
         stops no other.
         """
-        results = answered([source.read(options) for source in sources], self._judge)
+        results = self._read(sources, options)
         read = [result for result in results if not isinstance(result, InputError)]
         marked = iter(self.mark(read, options, editions, progress=progress))
         return [result if isinstance(result, InputError) else next(marked) for result in results]
 
     def mark(
         self,
-        read: Sequence[tuple[Text, WritableFile]],
+        read: Sequence[Read],
         options: Options,
         editions: Indexed,
         *,
@@ -114,15 +124,16 @@ class Segmenter:
 
     def unsent(self, sources: Sequence[Source], options: Options, editions: Indexed) -> int:
         """Return how many characters of these would go to the language model."""
-        from .llm.reader import questions_for
+        from .llm.pieces import pieces_of
 
-        results = answered([source.read(options) for source in sources], self._judge)
+        results = self._read(sources, options)
         texts = [result[0] for result in results if not isinstance(result, InputError)]
         batch = Batch(texts, options, editions)
         if not (options.asker and batch.passages.size):
             return 0
         with self._decoder(options, 0, progress=False) as decoder:
-            return options.asker.unsent(questions_for(texts, batch.drafts(decoder)))
+            cut = map(pieces_of, texts, batch.drafts(decoder), strict=True)
+        return options.asker.unsent([piece.question for pieces in cut for piece in pieces])
 
     def evaluate(self, corpus: Corpus, **options: Any) -> Score:
         """Strip the corpus to its characters, punctuate those, and compare."""
@@ -131,17 +142,20 @@ class Segmenter:
             return self.score(corpus, self.predict(corpus, **options)[0], options.get("marks"))
         progress, settings = options.pop("progress", False), Options(**options)
         cast("Asker", settings.asker).is_shown = progress
-        [result] = self._segment_all([as_one_source(corpus.passages.strings())], settings)
-        spans = SpanScore.of(corpus, result.spans, settings.kinds)
-        return replace(Score.compare(corpus, result.marks), spans=spans)
+        [result] = self.segment_all([as_one_source(corpus.passages.strings())], settings)
+        return self.score(corpus, result.marks, settings.marks, result.spans)
 
     @staticmethod
-    def score(corpus: Corpus, marks: Array, wanted: str | None) -> Score:
-        """Score the marks that `predict` gave, the signs if they are wanted, and any names."""
+    def score(
+        corpus: Corpus, marks: Array, wanted: str | None, signs: Spans | None = None
+    ) -> Score:
+        """Score marks, signs if they are wanted, and any names. Signs are found if not given."""
         score, has_names = Score.compare(corpus, marks), any(d.names for d in corpus.documents)
         if not (kinds := Options(marks=wanted or "typed", names=has_names).kinds):
             return score
         spans = span_finder(kinds, corpus.passages.bare()).finish(marks)
+        if signs is not None:
+            spans = Spans.join([signs.take(signs.have_signs), spans.take(~spans.have_signs)])
         return replace(score, spans=SpanScore.of(corpus, spans, kinds))
 
     def predict(
@@ -155,9 +169,8 @@ class Segmenter:
                 warnings.warn(message, stacklevel=3)
         if options.get("like"):
             raise InputError("a model is scored on its own, without an edition to follow")
-        settings, passages = Options(**options), corpus.passages.bare()
-        if settings.word_list:
-            passages = settings.word_list.find(passages)[0]
+        settings = Options(**options)
+        passages, _ = settings.with_words(corpus.passages.bare())
         with self._decoder(settings, corpus.size, progress) as decoder:
             return decoder.punctuate(passages)[:2]
 
@@ -239,11 +252,8 @@ class Segmenter:
         model = {"backend": self.model.kind, "model": self.model.state()}
         return model | {"card": self.card, "calibration": calibration}
 
-    def _segment_all(self, sources: Sequence[Source], options: Options) -> list[Segmentation]:
-        results = unfailing(self.segment_sources(sources, options, index_editions(options)))
-        if options.asker:
-            options.asker.conclude()
-        return results
+    def _read(self, sources: Sequence[Source], options: Options) -> list[Read | InputError]:
+        return answered([source.read(options) for source in sources], self._judge)
 
     @contextmanager
     def _decoder(self, options: Options, size: int, progress: bool) -> Iterator[Decoder]:

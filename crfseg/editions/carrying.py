@@ -34,6 +34,8 @@ class Match(NamedTuple):
     spans: Spans
     signs_known: dict[int, Array]  # for each kind, where an edition that has it was matched
     mark_orders: Array  # as `Gaps.layout` has them, or FREE
+    share: float = 0  # of the characters that were found in an edition
+    is_complete: bool = True  # false if a language model's server failed on a part
 
     def before(self, other: Match) -> Match:
         """Return this, with `other` where this says nothing."""
@@ -50,6 +52,8 @@ class Match(NamedTuple):
             Spans.join([self.spans, spans]),
             {kind: has | other.signs_known[kind] for kind, has in self.signs_known.items()},
             self.mark_orders,
+            self.share,
+            other.is_complete,
         )
 
 
@@ -106,7 +110,8 @@ class Editions:
         spans = self._carry_spans(passages, places, chains)
         said = self._passages.gaps.layout[places]
         orders = np.where(known & has_mark_order(said), said, FREE)
-        return Match(carried, self.names, documents, spans, signs_known, orders)
+        share = np.count_nonzero(matched) / max(passages.size, 1)
+        return Match(carried, self.names, documents, spans, signs_known, orders, share)
 
     def __repr__(self) -> str:
         return f"<Editions {self._digest} {self.names[:3]}>"

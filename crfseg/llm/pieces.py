@@ -28,20 +28,21 @@ class Piece(NamedTuple):
     question: str  # those characters, with a line for each paragraph or note
 
 
-def pieces_of(text: Text, draft: Draft) -> Iterator[Piece]:
+def pieces_of(text: Text, draft: Draft) -> list[Piece]:
     """Short paragraphs share a piece, and so do notes, but a note never shares with the text."""
-    bounds = text.passages.bounds.tolist()
+    bounds, pieces = text.passages.bounds.tolist(), []
     for own in (bounds[: text.main_count + 1], bounds[text.main_count :]):
         lines: list[tuple[int, int]] = []
         size = 0
         for start, end in _lines(own, draft):
             if size + end - start > LONGEST:
-                yield _piece(text, lines)
+                pieces.append(_piece(text, lines))
                 lines, size = [], 0
             lines.append((start, end))
             size += end - start
         if lines:
-            yield _piece(text, lines)
+            pieces.append(_piece(text, lines))
+    return pieces
 
 
 def _lines(bounds: list[int], draft: Draft) -> Iterator[tuple[int, int]]:

@@ -25,23 +25,19 @@ DISPUTED = 0.35  # the doubt at a gap where the two disagree
 _TOO_DIFFERENT = "differed too much from the network to be trusted"
 
 
-def questions_for(texts: Sequence[Text], drafts: Sequence[Draft]) -> list[str]:
-    return [piece.question for own in map(pieces_of, texts, drafts, strict=True) for piece in own]
-
-
 def read_again(
     asker: Asker, texts: Sequence[Text], drafts: Sequence[Draft], threshold: float
-) -> list[tuple[Match, bool]]:
-    """Return for each text what is to be followed, and whether every piece had an answer."""
-    outcomes, results = asker.ask(dict.fromkeys(questions_for(texts, drafts)), said_in), []
-    for text, draft in zip(texts, drafts, strict=True):
-        pieces = list(pieces_of(text, draft))
+) -> list[Match]:
+    """Return for each text what is to be followed."""
+    cut, matches = list(map(pieces_of, texts, drafts, strict=True)), []
+    outcomes = asker.ask(dict.fromkeys(piece.question for own in cut for piece in own), said_in)
+    for text, draft, pieces in zip(texts, drafts, cut, strict=True):
         judged = _judged(pieces, [outcomes[piece.question] for piece in pieces], draft)
         asker.count(judged)
         followed = [(p.at, o.said) for p, o in zip(pieces, judged, strict=True) if o.said]
         match = _as_match(asker.model, text.passages, draft, followed, threshold)
-        results.append((match, all(outcome.is_answered for outcome in judged)))
-    return results
+        matches.append(match._replace(is_complete=all(each.is_answered for each in judged)))
+    return matches
 
 
 def _judged(
