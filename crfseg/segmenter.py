@@ -14,7 +14,7 @@ from .errors import InputError, ModelError
 from .formats.judging.asking import answered
 from .marking import Batch, Read, index_editions, mark_texts
 from .migration import UPGRADES
-from .models import BUNDLED, read_bundled, with_shared_statistics
+from .models import BUNDLED, read_bundled, read_manifest, with_shared_statistics
 from .options import Options
 from .plumbing.arrays import Array
 from .plumbing.files import PathLike
@@ -239,10 +239,16 @@ class Segmenter:
 
     @cached_property
     def bundled_name(self) -> str | None:
-        """Its name, if it is a bundled model or a copy of one, as a worker process has."""
+        """Its name, if it is a bundled model or a copy of one."""
         if (name := self.card.get("name")) not in BUNDLED:
             return None
         return name if self is bundled(name) or self.digest() == bundled(name).digest() else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker maps a bundled model from its own disk, far sooner than it could be sent."""
+        if name := self.bundled_name:
+            return _same_bundled, (name, read_manifest()[name]["sha256"])
+        return Segmenter, (self.model, self.card, self.calibration)
 
     def __repr__(self) -> str:
         return f"<Segmenter {self.card.get('name', self.model.kind)}>"
@@ -261,7 +267,7 @@ class Segmenter:
         model = bundled_top().encoder if wants_states else self.model
         predict, threshold = replace(self, model=model).prediction, self.threshold(options)
         with progress_bar("punctuating", size, " characters", shown=progress) as advance:
-            yield Decoder(predict, threshold, options.marks != "breaks", advance)
+            yield Decoder(predict, model.batch, threshold, options.marks != "breaks", advance)
 
     def _judge(self, passages: Passages) -> Array:
         """Marks are hidden, so that a second run reads the page as the first did."""
@@ -291,6 +297,12 @@ def _restore(backend: str, state: State, extractors: Extractors) -> Model:
 @cache
 def bundled(name: str) -> Segmenter:
     return read_bundled(name, Segmenter.from_state, UPGRADES)
+
+
+def _same_bundled(name: str, digest: str) -> Segmenter:
+    if read_manifest()[name]["sha256"] != digest:
+        raise ModelError(f"a worker has another {name} model: install the same crfseg everywhere")
+    return bundled(name)
 
 
 @cache

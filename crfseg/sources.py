@@ -34,6 +34,7 @@ class Source(NamedTuple):
         file = self.content
         if not isinstance(file, SourceFile):
             file = SourceFile.open(file, self.name, options)
+        yield None
         layout = read_layout(file.source, file.format, options)
         old = layout.text() if options.existing == "replace" else None
         if old and old.mark_ranges.size:

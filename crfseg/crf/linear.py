@@ -45,6 +45,25 @@ class Table:
         )
         return padded
 
+    @cached_property
+    def by_byte(self) -> Array:
+        """As `padded`, by the value itself. That spares a look-up for a column of bytes."""
+        return self.padded.take(self.index.find(np.arange(256)), axis=1)
+
+    def write_terms(self, column: Column, out: Array) -> Iterator[int]:
+        """Write each position's weights into `out`, for one offset after another, and yield it."""
+        if column.values.dtype == np.uint8 and column.values.shape == out.shape[:1]:
+            rows, further, tables = column.values, [], self.by_byte
+        else:
+            rows, *layers = self.index.find(_as_layers(column, len(out)))
+            further = [(at, layer[at]) for layer in layers if len(at := np.flatnonzero(layer))]
+            tables = self.padded
+        for offset, weights in zip(column.offsets, tables, strict=True):
+            weights.take(rows, 0, out, "clip")
+            for at, more in further:
+                out[at] += weights[more]
+            yield offset
+
 
 @dataclass(frozen=True, eq=False)
 class LinearChain:
@@ -76,12 +95,7 @@ class LinearChain:
         total = np.zeros((size, _padded_width(labels)), np.float32)
         term = np.empty_like(total)
         for column, table in zip(columns, self.tables, strict=True):
-            rows, *further = table.index.find(_as_layers(column, size))
-            further = [(at, layer[at]) for layer in further if len(at := np.flatnonzero(layer))]
-            for offset, weights in zip(column.offsets, table.padded, strict=True):
-                weights.take(rows, 0, term, "clip")
-                for at, more in further:
-                    term[at] += weights[more]
+            for offset in table.write_terms(column, term):
                 first, last = max(-offset, 0), size - max(offset, 0)
                 total[first:last] += term[first + offset : last + offset]
         scores = total.compress(inside, axis=0)[:, :labels]

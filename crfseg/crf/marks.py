@@ -7,7 +7,7 @@ import numpy as np
 from ..corpora.corpus import Corpus
 from ..features import Column
 from ..features.network import Opinion
-from ..plumbing.arrays import Array
+from ..plumbing.arrays import Array, following, preceding
 from ..tagging.backend import Run, rule_out_marks
 from ..tagging.chain import viterbi
 from ..tagging.stream import Stream
@@ -62,7 +62,7 @@ class Clauses:
         self._codes, self._ends, self._folding = passages.codes, breaks, folding
 
     def columns(self) -> Iterator[Column]:
-        lengths = np.diff(self._ends, prepend=-1)
+        lengths = self._ends - preceding(self._ends, -1)
 
         def place(values: Array) -> Array:
             return self._stream.place(values.astype(np.int64), 0)
@@ -77,13 +77,13 @@ class Clauses:
         first, second = character(starts), character(starts + 1, lengths > 1)
         last, penultimate = character(self._ends), character(self._ends - 1, lengths > 1)
         size = place(np.minimum(lengths, _LONGEST_CLAUSE))
-        sizes = pair(size, np.roll(size, -1))
+        sizes = pair(size, following(size))
         yield Column("first", first, (0, 1))
         yield Column("second", second, (0, 1))
         yield Column("last", last, (-1, 0, 1))
         yield Column("penultimate", penultimate, (0, 1))
         yield Column("opening", pair(first, second), (0, 1))
         yield Column("ending", pair(penultimate, last), (0, 1))
-        yield Column("lengths", pair(np.roll(size, 1), sizes), (0, 1))
+        yield Column("lengths", pair(preceding(size), sizes), (0, 1))
         yield Column("last_and_length", pair(last, size))
-        yield Column("last_if_final", pair(last, np.roll(size, -1) == 0))
+        yield Column("last_if_final", pair(last, following(size) == 0))

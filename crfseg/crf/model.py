@@ -24,6 +24,7 @@ _STAGES = ("breaks", "corrector", "marks")
 @dataclass(frozen=True, eq=False)
 class CRFModel:
     kind: ClassVar[str] = "crf"
+    batch: ClassVar[int] = 1 << 18
     features: Features
     breaks: LinearChain
     corrector: LinearChain | None = None

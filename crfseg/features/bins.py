@@ -92,19 +92,28 @@ class BinTable:
             return self.rows.take(np.zeros_like(keys), axis=0)
         prints = (hash_of(keys, self.multiplier) >> np.uint64(64 - self.bits)).view(np.int64)
         buckets = prints >> self.bits + 1 - len(self.sizes).bit_length()
-        tails = prints.astype(np.uint16)
-        places, ends = self._starts.take(buckets), self._starts[1:].take(buckets)
-        found = self.tails.take(places, mode="clip")
-        behind = np.flatnonzero((found < tails) & (places < ends))
-        while len(behind):
-            places[behind] = ahead = places[behind] + 1
-            found[behind] = probed = self.tails.take(ahead, mode="clip")
-            behind = behind[(probed < tails[behind]) & (ahead < ends[behind])]
-        patterns = self.patterns.take(places, mode="clip") * ((found == tails) & (places < ends))
-        return self.rows.take(patterns, axis=0)
+        starts, ends = self._starts.take(buckets), self._starts[1:].take(buckets)
+        tails = prints & (1 << _TAIL_BITS) - 1
+        places = self._nearest(tails, starts, ends)
+        is_known = (self.tails.take(places, mode="clip") == tails) & (starts < ends)
+        return self.rows.take(self.patterns.take(places, mode="clip") * is_known, axis=0)
 
     def state(self) -> State:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def _nearest(self, tails: Array, starts: Array, ends: Array) -> Array:
+        """Tails are spread evenly over a bucket, so most lie where that puts them, or beside it."""
+        places = starts + ((ends - starts) * tails >> _TAIL_BITS)
+        steps = np.sign(tails - self.tails.take(places, mode="clip"))
+        rooms = (places - starts) * (steps < 0) + (ends - 1 - places) * (steps > 0)
+        going = (rooms > 0).nonzero()[0]
+        while len(going):
+            own = steps.take(going)
+            places[going] = ahead = places.take(going) + own
+            rooms[going] = left = rooms.take(going) - 1
+            is_short = (tails.take(going) - self.tails.take(ahead)) * own > 0
+            going = going.take((is_short & (left > 0)).nonzero()[0])
+        return places
 
     @cached_property
     def _starts(self) -> Array:

@@ -41,8 +41,10 @@ def read_layout(source: str, kind: Format, reading: Reading) -> Layout:
 
 def settle(layout: Layout, lines: str | None, *, apart: bool = False) -> Asking[Text]:
     """Weigh the cues of a page. With `apart`, each line is a text of its own."""
+    yield None
     line_ends = None if apart else (yield from join_lines(layout, lines))
     text = layout.text(apart=apart)
+    yield None
     lemmas = np.zeros(0, int)
     if is_list_of_lemmas(text):
         if line_ends:

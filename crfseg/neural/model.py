@@ -20,6 +20,7 @@ from .vocabulary import Vocabulary
 @dataclass(frozen=True, eq=False)
 class NeuralModel:
     kind: ClassVar[str] = "lstm"
+    batch: ClassVar[int] = 1 << 16
     vocabulary: Vocabulary
     network: Network
     labels: str

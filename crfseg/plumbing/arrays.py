@@ -22,16 +22,30 @@ def to_string(codes: Array) -> str:
 def to_bounds(lengths: Any) -> Array:
     """Return where each of several pieces starts when laid end to end, then the total."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    np.add.accumulate(lengths, 0, np.int64, bounds[1:])
     return bounds
 
 
 def spread(starts: Array, ends: Array) -> Array:
     """Return the ranges from each start to its end, joined."""
-    bounds = to_bounds(ends - starts)
-    positions = np.repeat(starts - bounds[:-1], ends - starts)
+    bounds = to_bounds(lengths := ends - starts)
+    positions = (starts - bounds[:-1]).repeat(lengths)
     positions += np.arange(bounds[-1])
     return positions
+
+
+def preceding(values: Array, first: Any = 0) -> Array:
+    """Return the value before each. On short arrays, np.roll and np.diff take ten times as long."""
+    shifted = np.empty_like(values)
+    shifted[:1], shifted[1:] = first, values[:-1]
+    return shifted
+
+
+def following(values: Array, last: Any = 0) -> Array:
+    """Return the value after each."""
+    shifted = np.empty_like(values)
+    shifted[:-1], shifted[-1:] = values[1:], last
+    return shifted
 
 
 def group(bounds: Array, size: int) -> Iterator[tuple[int, int]]:
@@ -45,9 +59,9 @@ def group(bounds: Array, size: int) -> Iterator[tuple[int, int]]:
 
 def run_starts(ordered: Array) -> Array:
     """Return where each run of equal values starts."""
-    first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return np.flatnonzero(first)
+    first = np.empty(len(ordered), bool)
+    first[:1], first[1:] = True, ordered[1:] != ordered[:-1]
+    return first.nonzero()[0]
 
 
 def count_values(values: Array) -> tuple[Array, Array]:

@@ -29,6 +29,7 @@ class Prediction:
 
 class Model(Protocol):
     kind: ClassVar[str]
+    batch: ClassVar[int]  # characters at a time: more are quicker, and take more memory
 
     def predict(self, passages: Passages) -> Prediction:
         """Marks that the passages already have count as certain breaks."""

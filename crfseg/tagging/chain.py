@@ -14,7 +14,7 @@ from math import isqrt
 
 import numpy as np
 
-from ..plumbing.arrays import Array
+from ..plumbing.arrays import Array, following
 
 # Keeps the product of two messages within float32.
 TRANSITION_RANGE = 35.0
@@ -36,7 +36,7 @@ class Lattice:
         np.exp(self._potentials, out=self._potentials)
         self._transitions = np.maximum(transitions - transitions.max(), -TRANSITION_RANGE)
         self._factors = np.exp(self._transitions).astype(scores.dtype)
-        self._forward = self._sum_product(self._factors.T, _ends(starts), backward=False)
+        self._forward = self._sum_product(self._factors.T, following(starts, True), backward=False)
         self._backward = self._sum_product(self._factors, starts, backward=True)
         self._backward *= self._potentials
         self._joint = self._forward * self._backward
@@ -79,7 +79,7 @@ class Lattice:
         def advance(message: Array, potentials: Array, out: Array) -> None:
             np.multiply(message, potentials, weighted)
             np.dot(matrix, weighted, product)
-            np.divide(sums, norm, out)
+            np.multiply(sums, np.reciprocal(norm, norm), out)
 
         neutral = np.ones_like(weighted)
         return _sweep(advance, self._potentials, resets, neutral, backward=backward, floor=0)
@@ -87,7 +87,7 @@ class Lattice:
 
 def viterbi(scores: Array, transitions: Array, starts: Array) -> Array:
     """Return the best label for each position."""
-    blocks, ends = _to_blocks(scores, 0), _ends(starts)
+    blocks, ends = _to_blocks(scores, 0), following(starts, True)
     moves = transitions.astype(scores.dtype)[:, :, None]
 
     def maximise(message: Array, scores: Array, out: Array) -> None:
@@ -101,12 +101,12 @@ def viterbi(scores: Array, transitions: Array, starts: Array) -> Array:
     # Tracing back is a sweep too, whose message is the next label, or 0 where a sequence ends.
     moves_into = np.hstack([np.zeros_like(moves[:, :1, 0]), moves[:, :, 0]])
 
-    def trace(following: Array, best: Array, out: Array) -> None:
-        np.add((best + moves_into.take(following[0], axis=1)).argmax(axis=0), 1, out[0])
+    def trace(next_label: Array, best: Array, out: Array) -> None:
+        np.add((best + moves_into.take(next_label[0], axis=1)).argmax(axis=0), 1, out[0])
 
     none = np.zeros((1, blocks.shape[2]), np.intp)
-    following = _sweep(trace, blocks, starts, none, backward=True, floor=0)
-    best = blocks + moves_into.T[following[:, 0]].transpose(0, 2, 1)
+    next_labels = _sweep(trace, blocks, starts, none, backward=True, floor=0)
+    best = blocks + moves_into.T[next_labels[:, 0]].transpose(0, 2, 1)
     return _from_blocks(best, len(scores)).argmax(axis=1)
 
 
@@ -146,10 +146,6 @@ def _sweep(
         ordered[0][:, receivers] = ordered[steps][:, senders]
         run(again=True)
     return messages[1:] if backward else messages[:-1]
-
-
-def _ends(starts: Array) -> Array:
-    return np.append(starts[1:], True)
 
 
 def _to_blocks(values: Array, padding: float) -> Array:

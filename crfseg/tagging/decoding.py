@@ -14,9 +14,8 @@ from ..text.passages import Passages, Windows
 from ..text.quotations import fit_marks_to_quotes
 from .backend import Prediction
 
-# A model gets this many characters at a time, which bounds memory and suits the cache.
+# A longer passage is cut up, which bounds the memory.
 CHUNK, CHUNK_OVERLAP = 1 << 17, 256
-_BATCH = 1 << 16  # characters of short passages at a time, which bounds the memory
 # A model this sure of itself makes a gap doubtful where an edition has decided otherwise.
 _CONFIDENT, _MOST_DOUBT = 0.9, 0.45
 _WITHIN_WORD = 0.6  # a break in a listed word is always a doubt
@@ -37,6 +36,7 @@ class Carried(NamedTuple):
 @dataclass(frozen=True)
 class Decoder:
     predict: Callable[[Passages], Prediction]
+    batch: int  # as the model has it
     threshold: float
     typed: bool  # whether to choose marks, or write 。 everywhere
     advance: Callable[[int], None]  # told how many more characters are done
@@ -109,7 +109,7 @@ class Decoder:
         marks = np.zeros(passages.size, np.uint8)
         probabilities = np.empty(passages.size, np.float32)
         windows = Windows.cut(passages.bounds[:-1], passages.bounds[1:], CHUNK, CHUNK_OVERLAP)
-        for first, last in group(to_bounds(windows.ends - windows.starts), _BATCH):
+        for first, last in group(to_bounds(windows.ends - windows.starts), self.batch):
             part = windows.take(slice(first, last))
             bounds, cores = to_bounds(part.ends - part.starts), slice(part[3][0], part[4][-1])
             at: Array | slice = cores

@@ -49,7 +49,7 @@ _PATTERNS = {
 _kinds = np.zeros(CODE_POINTS, np.uint8)
 _kinds[0x3400:0x4DC0] = _kinds[0x4E00:0xA000] = _kinds[0x20000:0x3FFFE] = CHARACTER
 
-_SHARED_WITH_OTHER_SCRIPTS = to_codes(",.;:?!．")
+_SHARED_WITH_OTHER_SCRIPTS = ",.;:?!．"
 _QUESTION_REACH, _STYLE_REACH = 8, 40
 _NOT_A_LETTER = re.compile(r"[\W\d]")
 _ASKING = re.compile("[何誰谁孰豈岂奚曷盍]|[乎哉耶邪歟欤與与也焉否不未無无麼么嗎吗呢矣]$")
@@ -121,7 +121,7 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 def _demote_foreign_marks(codes: Array, kinds: Array) -> None:
     """The dots of 3.14, "Dr.", 孔子.png and "..." are not ours to count or remove."""
     at = np.flatnonzero(is_mark(kinds))
-    at = at[(codes[at, None] == _SHARED_WITH_OTHER_SCRIPTS).any(axis=1)]
+    at = at[member_flags(_SHARED_WITH_OTHER_SCRIPTS).take(codes.take(at))]
     if not len(at):
         return
     before, after = np.maximum(at - 1, 0), np.minimum(at + 1, len(codes) - 1)

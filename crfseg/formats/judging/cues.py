@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...plumbing.arrays import Array, run_starts, to_codes, to_string
+from ...plumbing.arrays import Array, following, preceding, run_starts, to_codes, to_string
 from ...text.characters import CHARACTER, SPACES, is_mark, member_flags
 from ...text.evidence import RATES, break_ratios, case_chances, rate_weights
 from ...text.gaps import FREE, Gaps, to_layout
@@ -80,8 +80,10 @@ def join_lines(layout: Layout, told: str | None) -> Asking[LineEnds | None]:
         layout.hide(lines.joints[:, goes_on & (steps != LOWERED)])
     if told or (fills == CERTAIN).all():
         return LineEnds(lines, none, none)
+    yield None
     offsets, stretches, gaps = _main_text(layout, lines)
     at, kinds, can_judge = _line_cues(lines, stretches, gaps, layout.in_columns)
+    yield None
     if not len(at):
         return LineEnds(lines, none, none)
     rates, meant, breaks = yield from _weigh(stretches, gaps[at], kinds, can_judge)
@@ -98,12 +100,15 @@ def _line_cues(
 ) -> tuple[Array, Array, Array]:
     """Return the line ends that are in doubt, their kinds, and which of them a judge can tell."""
     fills, steps, sides = lines.fills[:-1], lines.steps[:-1], np.sign(lines.indents) + 1
-    can_judge = (gaps >= 0) & (gaps < text.size - 1) & ~np.isin(gaps, text.lasts)
+    ends_stretch = text.bounds.take(text.bounds.searchsorted(gaps + 1)) == gaps + 1
+    can_judge = (gaps >= 0) & ~ends_stretch
     is_raised = _before_raised_words(lines, text, gaps, can_judge)
+    in_doubt = (fills != CERTAIN) & ((fills != RAGGED) | is_raised)
+    if not in_doubt.any():
+        return gaps[:0], gaps[:0], can_judge[:0]
     # A paragraph may hang, or open with an indent. In columns, only a heading lies that low.
     lies_low = (steps == RAISED) & (lines.indents[:-1] > 2 - in_columns)
     is_usual_step = (steps == HANGING) | ((steps == RAISED) & (sides[1:] == 1))
-    in_doubt = (fills != CERTAIN) & ((fills != RAGGED) | is_raised)
     # A model reads on from a heading as from the start of a sentence, so it is not asked there.
     may_be_heading = in_doubt & ((fills != FULL) | lies_low)
     in_doubt &= ~_reads_as_heading(lines, text, gaps, may_be_heading, is_raised | (fills == FULL))
@@ -126,7 +131,7 @@ def _line_cues(
     # Cues of one shape, fill and prior are one kind. `_weigh` reads the prior back from its number.
     kinds = (shapes * (RAGGED + 1) + fills) * len(_PRIORS) + priors
     # Several lines of a note all end in one gap of the main text, which says nothing of them.
-    can_judge &= np.diff(gaps, append=-1) != 0
+    can_judge &= following(gaps, -1) != gaps
     return np.flatnonzero(in_doubt), kinds[in_doubt], can_judge[in_doubt]
 
 
@@ -143,9 +148,9 @@ def _before_raised_words(lines: Lines, text: Passages, gaps: Array, can_judge: A
     # A paragraph here and there begins with such a word by chance, and so does 欽定四庫全書.
     if found.sum() < _MORE_THAN_CHANCE * np.count_nonzero(fills != CERTAIN):
         found &= fills != RAGGED
-    ends = np.append(gaps[1:], text.size - 1) + 1
+    ends = following(gaps, text.size - 1) + 1
     # A name alone on its line is no title if that line too was cut for the next word.
-    may_be_title = (ends > gaps + 1) & ~np.append(found[1:], False)
+    may_be_title = (ends > gaps + 1) & ~following(found)
     if len(chosen := np.flatnonzero(found & (fills == RAGGED) & may_be_title)):
         found[chosen] = wording_log_odds(text.spans(gaps[chosen] + 1, ends[chosen])) < _SURE_HEADING
     return found | (is_governed & can_judge)
@@ -228,7 +233,8 @@ def _main_text(layout: Layout, lines: Lines) -> tuple[Array, Passages, Array]:
         is_main = ~within(offsets, layout.note_ranges)
         positions, marks, offsets = positions[is_main], marks[is_main], offsets[is_main]
     gaps = np.searchsorted(offsets, lines.joints[0]) - 1
-    bounds = np.union1d([0, len(offsets)], gaps[lines.fills[:-1] == CERTAIN] + 1)
+    bounds = np.concatenate([[0], gaps[lines.fills[:-1] == CERTAIN] + 1, [len(offsets)]])
+    bounds = bounds[run_starts(bounds)]
     marked = Gaps.blank(len(offsets))._replace(marks=marks * is_mark(marks))
     return offsets, Passages(shown.codes.take(positions), marked, bounds), gaps
 
@@ -243,8 +249,8 @@ def _reads_as_heading(
     lines: Lines, text: Passages, gaps: Array, asked: Array, runs_on: Array
 ) -> Array:
     """A line that the one before it may run on into is none, unless it is set low."""
-    starts = np.append(0, gaps[:-1] + 1)
-    goes_on = np.append(False, runs_on[:-1]) & (lines.indents[:-1] < 2)
+    starts = preceding(gaps + 1)
+    goes_on = preceding(runs_on) & (lines.indents[:-1] < 2)
     chosen, found = np.flatnonzero(asked & ~goes_on & (starts <= gaps)), np.zeros(len(gaps), bool)
     if len(chosen):
         log_odds = wording_log_odds(text.spans(starts[chosen], gaps[chosen] + 1))

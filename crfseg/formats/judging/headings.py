@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...plumbing.arrays import Array, run_starts, spread, to_codes, to_string
+from ...plumbing.arrays import Array, following, preceding, run_starts, spread, to_codes, to_string
 from ...text.characters import SPACES, member_flags
 from ...text.gaps import FREE, SEALED, Gaps, layout_chances, to_layout
 from ...text.passages import Passages
@@ -22,7 +22,7 @@ _LOWERED, _LEVEL_IN_COLUMNS, _SET_OFF, _VERSE, _NOTHING_FOLLOWS = 3.5, -1.5, 6, 
 _ROW_OF_NAMES, _OPENS_ITS_TEXT, _AMONG_KIN, _LEMMA = 7, 2, -4, -12
 _AMID_ENTRIES, _LONGEST_ENTRY, _REACH, _FEW_ENTRIES = -1, 30, 4, 4
 _NOTE, _NOTE_ON_HEADING, _READS_AS_PROSE = -6, 5, -12
-_VERSE_LENGTHS = (4, 5, 7, 8, 10, 14, 16, 20, 28)
+_IS_VERSE_LENGTH = np.bincount([4, 5, 7, 8, 10, 14, 16, 20, 28], minlength=30) > 0
 _KIN = "曾祖父母妣考兄弟姊妹妻娶配子女孫孙長长次"
 _CONTENTS = re.compile("目[錄録录次]|[總总]目")
 _UNLIKELY, _BEYOND_DOUBT = 0.02, 4.5
@@ -42,6 +42,7 @@ def with_headings(text: Text, layout: Layout, lines: Lines | None, lemmas: Array
     is_short = (passages.lengths <= LONGEST_HEADING) & (passages.marks[passages.lasts] == 0)
     if len(short := np.flatnonzero(is_short & (chances == 0))):
         log_odds = _layout_log_odds(text, lines)[short]
+        yield None
         if len(lemmas):
             log_odds += _LEMMA * np.isin(passages.lasts[short], lemmas)
         log_odds = yield from _with_wording(passages.take(short), log_odds)
@@ -70,7 +71,8 @@ def sealing_headings(passages: Passages, chances: Array) -> Gaps:
 def _with_wording(lines: Passages, log_odds: Array) -> Asking[Array]:
     """Add what their wording says and, where that leaves a doubt, what the model makes of them."""
     has_circle = _is_among(lines.codes[lines.bounds[:-1]], "○〇") & (lines.lengths > 2)
-    lines = lines.spans(lines.bounds[:-1] + has_circle, lines.bounds[1:])
+    if has_circle.any():
+        lines = lines.spans(lines.bounds[:-1] + has_circle, lines.bounds[1:])
     weights = probe_weights()
     log_odds = log_odds + _AFTER_A_CIRCLE * has_circle + weights[0] * wording_log_odds(lines)
     if len(doubtful := np.flatnonzero(np.abs(log_odds) < _BEYOND_DOUBT)):
@@ -103,8 +105,8 @@ def _layout_log_odds(text: Text, lines: Lines | None) -> Array:
         numbers = np.searchsorted(lines.starts, text.offsets[starts[:main]], side="right") - 1
         indents = lines.indents[numbers]
         # Where paragraphs open with an indent, a heading must lie lower than that.
-        is_long = lengths[:main] > LONGEST_HEADING
-        usual = np.median(indents[is_long]) if is_long.any() else 0
+        of_long = indents[lengths[:main] > LONGEST_HEADING]
+        usual = np.median(of_long) if of_long.any() else 0
         level = _LEVEL_IN_COLUMNS * (lines.in_columns and (indents > usual).any())
         log_odds[:main] += np.where(indents > usual, _LOWERED, level * (indents == usual))
     log_odds[main:] = _NOTE
@@ -117,26 +119,26 @@ def _from_neighbours(text: Text, is_last: Array) -> Array:
     lengths, starts = passages.lengths, passages.bounds[:-1]
     is_row = _is_row_of_names(text)
     rhymes = (
-        (lengths == _after(lengths)) & (lengths[:, None] == _VERSE_LENGTHS).any(axis=1) & ~is_last
+        (lengths == following(lengths)) & _IS_VERSE_LENGTH.take(lengths, mode="clip") & ~is_last
     )
     # Many titles and names have four characters, so it takes three such lines to be verse.
-    rhymes &= (lengths > 4) | _before(rhymes) | _after(rhymes)
+    rhymes &= (lengths > 4) | preceding(rhymes) | following(rhymes)
     is_listed = _is_in_contents(passages)
-    is_verse = (rhymes | _before(rhymes)) & ~is_listed & ~is_row
+    is_verse = (rhymes | preceding(rhymes)) & ~is_listed & ~is_row
     log_odds = _VERSE * is_verse
     # A heading stands above a text. Amid many short lines, a line is more often a list's entry.
     is_entry = (lengths <= _LONGEST_ENTRY) & ~is_verse & ~is_listed & ~is_row
     is_entry[text.main_count :] = False
     near = np.convolve(is_entry, np.ones(2 * _REACH + 1))[_REACH:-_REACH] - is_entry
-    log_odds = log_odds + _AMID_ENTRIES * (near - _FEW_ENTRIES).clip(0) * is_entry
+    log_odds = log_odds + _AMID_ENTRIES * np.maximum(near - _FEW_ENTRIES, 0) * is_entry
     # One relative may head a biography of his own. Several short lines of them are a list.
     is_kin = _is_among(passages.codes[starts], _KIN) & (lengths <= 12)
-    log_odds += _AMONG_KIN * (is_kin & (_before(is_kin) | _after(is_kin)) & ~is_listed)
+    log_odds += _AMONG_KIN * (is_kin & (preceding(is_kin) | following(is_kin)) & ~is_listed)
     # A biography or an entry begins with the words of its heading.
     pairs = passages.codes[starts].astype(np.int64) << 21 | passages.codes.take(
         starts + 1, mode="clip"
     )
-    is_taken_up = (pairs == _after(pairs)) & (2 * lengths < _after(lengths)) & (lengths < 6)
+    is_taken_up = (pairs == following(pairs)) & (2 * lengths < following(lengths)) & (lengths < 6)
     return (
         log_odds + _OPENS_ITS_TEXT * is_taken_up + _IN_CONTENTS * is_listed + _ROW_OF_NAMES * is_row
     )
@@ -184,12 +186,3 @@ def _judge_notes(text: Text, chances: Array, short: Array, log_odds: Array) -> N
 
 def _is_among(codes: Array, members: str) -> Array:
     return member_flags(members).take(codes)
-
-
-def _before(values: Array) -> Array:
-    """Return for each line the value of the line before it."""
-    return np.concatenate([np.zeros(1, values.dtype), values[:-1]])
-
-
-def _after(values: Array) -> Array:
-    return np.concatenate([values[1:], np.zeros(1, values.dtype)])

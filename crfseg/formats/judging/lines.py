@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...plumbing.arrays import Array
+from ...plumbing.arrays import Array, following, preceding
 from ...text.characters import CHARACTER, LINE_END, SPACES, TAIL, is_mark, member_flags
 from ..layout import PARAGRAPH, Layout, Ranges, within
 
@@ -16,6 +16,7 @@ WIDEST_COLUMN = 60
 CERTAIN, FULL, LONE, NEARLY_FULL, SHORT, SOFT, RAGGED = range(7)
 # How far the next line is indented, beside this one.
 LEVEL, RAISED, HANGING, LOWERED = range(4)
+_STEPS = np.array([RAISED, LEVEL, HANGING, LOWERED])
 
 
 class Lines(NamedTuple):
@@ -41,14 +42,14 @@ def measure_lines(layout: Layout) -> Lines | None:
     is_blank = is_end | member_flags(SPACES + "\ufeff").take(signs)
     blanks, signs, is_end = others[is_blank], signs[is_blank], is_end[is_blank]
     # Each run of blanks that has a line end in it parts two lines.
-    begins = np.diff(blanks, prepend=-2) > 1
+    begins = blanks - preceding(blanks, -2) > 1
     runs, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)
-    lasts = np.append(firsts[1:], len(blanks)) - 1
+    lasts = following(firsts, len(blanks)) - 1
 
     def in_runs(flags: Array) -> Array:
         return np.bincount(runs, flags).astype(int)
 
-    after_return = (signs == ord("\n")) & (np.roll(signs, 1) == ord("\r")) & ~begins
+    after_return = (signs == ord("\n")) & (preceding(signs) == ord("\r")) & ~begins
     newlines, new_page = in_runs(is_end & ~after_return), in_runs(signs == ord("\f")) > 0
     last_end = np.maximum.accumulate(np.where(is_end | begins, np.arange(len(blanks)), 0))
     depth = np.cumsum(np.where(is_end, 0, _space_widths(signs)))
@@ -64,7 +65,7 @@ def measure_lines(layout: Layout) -> Lines | None:
 
     is_heading = within(places, layout.heading_ranges)
     certain = np.append(in_runs(signs == PARAGRAPH)[parts] > 0, True)
-    certain |= is_heading | np.roll(is_heading, -1)
+    certain |= is_heading | following(is_heading)
     empty_lines = np.append(np.where(new_page, 0, newlines - 1)[parts], 0)
     for widths in _widths(layout, others, starts, ends):
         fills, in_columns = _fills(widths + indents, certain, empty_lines, layout.in_columns)
@@ -72,16 +73,15 @@ def measure_lines(layout: Layout) -> Lines | None:
             break
     if layout.has_soft_breaks and not in_columns:
         fills[~certain] = SOFT
-    step = np.diff(indents, append=0)
-    steps = np.select([step == 0, step < 0, step == 1], [LEVEL, RAISED, HANGING], LOWERED)
-    joints = shown.in_source(np.stack([ends[:-1], starts[1:]]))
+    steps = _STEPS.take(following(indents) - indents + 1, mode="clip")
+    joints = shown.in_source(np.array([ends[:-1], starts[1:]]))
     body = np.bincount(indents, ends - starts).argmax()
     return Lines(places, joints, indents - body, fills, steps, in_columns)
 
 
 def _space_widths(signs: Array) -> Array:
     """In halves of a character."""
-    return np.select([signs == 0x3000, signs == ord("\t"), signs == 0xFEFF], [2, 4, 0], 1)
+    return 1 + (signs == 0x3000) + 3 * (signs == ord("\t")) - (signs == 0xFEFF)
 
 
 def _widths(layout: Layout, others: Array, starts: Array, ends: Array) -> list[Array]:
@@ -90,10 +90,10 @@ def _widths(layout: Layout, others: Array, starts: Array, ends: Array) -> list[A
     Marks that were added after the wrapping must not count, and those of a printed edition do.
     """
     shown = layout.shown()
-    kinds, places = shown.kinds.take(others), np.append(shown.place_of(starts)[1:], [2**62])
+    kinds, places = shown.kinds.take(others), following(shown.place_of(starts), 2**62)
 
     def count(flags: Array) -> Array:
-        return np.searchsorted(others[flags], ends) - np.searchsorted(others[flags], starts)
+        return (own := others[flags]).searchsorted(ends) - own.searchsorted(starts)
 
     whole = ends - starts
     for sign, groups in ((1, layout.widening), (-1, layout.narrowing)):

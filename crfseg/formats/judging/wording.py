@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...plumbing.arrays import Array, to_codes
+from ...plumbing.arrays import Array, following, to_codes
 from ...text.lexicon import FOLDED_BITS, fold
 from ...text.passages import Passages
 from ...text.tables import read_table
@@ -16,7 +16,7 @@ PARTS = ("length", "any", "first", "last", "penultimate", "pair", "opening", "en
 def wording_keys(lines: Passages) -> tuple[Array, Array]:
     """Return a key for each part of each line's wording, and the line that it is from."""
     folded, numbers = fold(lines.codes).astype(np.int64), np.arange(lines.count)
-    pairs = folded << FOLDED_BITS | np.roll(folded, -1)
+    pairs = folded << FOLDED_BITS | following(folded)
     owners, inner = np.repeat(numbers, lines.lengths), np.ones(lines.size, bool)
     inner[lines.lasts], long = False, numbers[lines.lengths > 1]
     firsts, lasts = lines.bounds[:-1], lines.lasts
@@ -37,7 +37,7 @@ def wording_keys(lines: Passages) -> tuple[Array, Array]:
 def wording_log_odds(lines: Passages, fitted: tuple[Array, Array] | None = None) -> Array:
     """A logistic regression, which lexicons/build/headings.py fits: keys and their weights."""
     (known, weights), (keys, owners) = fitted or _weights(), wording_keys(lines)
-    rows = np.searchsorted(known, keys).clip(max=len(known) - 1)
+    rows = known[:-1].searchsorted(keys)
     return np.bincount(owners, weights[rows] * (known[rows] == keys), lines.count)
 
 
