@@ -159,6 +159,9 @@ def test_another_corpus_and_learning_curves(sample, tmp_path):
     assert "test F1" in report.format()
     assert "test F1" not in plain.format()
     report.plot(tmp_path / "curves.svg")
-    assert "Characters trained on" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
+    picture = (tmp_path / "curves.svg").read_text(encoding="utf-8")
+    assert ("Characters trained on" in picture, "mathdefault" in picture) == (True, False)
+    assert [panel.get_title() for panel in report.plot().axes][-2:] == ["F1", "Test F1"]
+    assert plain.plot()._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(crfseg.CrfsegError, match="share"):
         crfseg.ablate(mine, arms, sizes=[50])

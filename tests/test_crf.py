@@ -42,7 +42,9 @@ def test_numpy_agrees_with_crfsuites_tagger(sample, tmp_path_factory, seed, labe
 
 
 def test_training_learns_and_repeats(sample, small_crf):
-    assert small_crf.card["scores"]["held-out"]["f1"] > 0.6
+    # One held-out side has only some 250 marks, so its F1 varies by 0.05 with the seed.
+    cards = (crfseg.train(sample, held_out=0.15, seed=seed).card for seed in range(1, 4))
+    assert np.mean([card["scores"]["held-out"]["f1"] for card in (small_crf.card, *cards)]) > 0.65
     assert small_crf.card["scores"]["held-out"]["typed_f1"] > 0.45
     assert crfseg.train(sample, held_out=0.15).digest() == small_crf.digest()
 

@@ -48,7 +48,8 @@ def test_evaluate_agrees_with_the_reference_scorer(data, model, name):
     scorer = [sys.executable, "-B", data / "tools" / "score.py", name, "--command", command]
     theirs = subprocess.run(scorer, capture_output=True, text=True, check=True).stdout.split()[-5:]
     ours = crfseg.evaluate(crfseg.read_corpus(data / "corpora" / f"{name}.dev.jsonl.xz"), model)
-    # The command also has to tell a short paragraph from a heading, and `evaluate` does not.
+    # The command also has to tell a short paragraph from a heading, and `evaluate` does not. That
+    # costs it up to 0.0009 of recall, so the two cannot agree more closely.
     assert list(ours.as_dict().values()) == pytest.approx(list(map(float, theirs)), abs=1e-3)
 
 
@@ -60,7 +61,7 @@ def test_the_promised_precision_holds(data):
     halves = [corpus.by_passage().split(0.5, seed=0) for corpus in sets]
     model = crfseg.load().calibrated(*(seen for seen, _ in halves))
     for _, unseen in halves:
-        assert model.evaluate(unseen, precision=0.95).precision > 0.94
+        assert model.evaluate(unseen, precision=0.95).precision > 0.945
 
 
 @pytest.mark.parametrize("model", BUNDLED)

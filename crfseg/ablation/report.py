@@ -6,11 +6,14 @@ import io
 import json
 import re
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..options import REPORT_FORMATS, require_choice
 from ..plumbing.files import PathLike
 from .results import MEASURES, ArmResult
+
+if TYPE_CHECKING:
+    from .plot import Plot
 
 _NOT_IN_CSV = ("interval", "test_interval", "splits", "series")
 
@@ -31,11 +34,14 @@ class Ablation:
         require_choice("format", style, REPORT_FORMATS)
         return getattr(self, f"_as_{style}")()
 
-    def plot(self, path: PathLike) -> None:
-        """Save the curves of a sweep of sizes or of windows, or else each arm's scores."""
-        from .plot import save_plot
+    def plot(self, path: PathLike | None = None) -> Plot:
+        """Return a Matplotlib figure: the curves of a sweep, or else each arm's scores."""
+        from .plot import plot_of
 
-        save_plot(self.arms, path)
+        figure = plot_of(self.arms)
+        if path is not None:
+            figure.save(path)
+        return figure
 
     def __repr__(self) -> str:
         return self.format()

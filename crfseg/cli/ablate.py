@@ -96,12 +96,13 @@ def ablate(corpus: tuple[Path, ...], style: str, plot: Path | None, **arguments:
 
     Without CORPUS, runs on a bundled sample. The name tang-epitaphs downloads a real one.
     """
-    from ..ablation.plot import plot_type
     from ..ablation.study import ablate as run_study
     from ..datasets import SAMPLE
     from .flags import study_arms
 
     if plot:
+        from ..ablation.plot import plot_type
+
         plot_type(plot)
         require_output(plot, [*corpus, *arguments["test"]])
     arms = study_arms(

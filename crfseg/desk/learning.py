@@ -83,9 +83,9 @@ class Learning:
         """Return the passages that are checked throughout, with the marks that they were given."""
         records = self._notebook.records()
         latest = {
-            name: max(times)
+            name: max(checks)
             for name, record in records.items()
-            if (times := [each.time for each in record.standing() if each.kind == CHECKED])
+            if (checks := [each.time for each in record.standing() if each.kind == CHECKED])
         }
         parts, room = [], MOST_CHARACTERS
         for order in self._sheets.orders(sorted(latest, key=latest.__getitem__, reverse=True)):

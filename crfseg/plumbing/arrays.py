@@ -22,7 +22,7 @@ def to_string(codes: Array) -> str:
 def to_bounds(lengths: Any) -> Array:
     """Return where each of several pieces starts when laid end to end, then the total."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.add.accumulate(lengths, 0, np.int64, bounds[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
     return bounds
 
 

@@ -28,7 +28,7 @@ def answered[T](readings: Sequence[Asking[T]], judge: Judge) -> list[T]:
     answers: dict[int, Any] = dict.fromkeys(range(len(readings)))
     questions: dict[int, Passages] = {}
     while True:
-        pausing = {}
+        pausing: dict[int, Any] = {}
         for number, answer in answers.items():
             try:
                 if (question := readings[number].send(answer)) is None:
