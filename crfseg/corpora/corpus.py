@@ -156,7 +156,9 @@ class Corpus:
         stops = np.flatnonzero(self.passages.marks == STOP) + 1
         starts = bounds[np.searchsorted(bounds, stops) - 1]
         firsts = run_starts(starts + (stops - starts) // size)
-        cuts = np.union1d(bounds, stops[firsts[(stops - starts)[firsts] >= size]])
+        stops, starts = stops[firsts], starts[firsts]
+        stops = stops[stops - starts >= size]
+        cuts = np.union1d(bounds, stops)
         documents = np.searchsorted(cuts, bounds[self.bounds])
         return Corpus(replace(self.passages, bounds=cuts), self.documents, documents).by_passage()
 

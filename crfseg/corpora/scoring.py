@@ -87,7 +87,8 @@ def scored_gaps(corpus: Corpus) -> Array:
 
 def f1_of(counts: Array) -> Array:
     """(..., 4) counts to (...) F1."""
-    return 2 * counts[..., HITS] / np.maximum(counts[..., PREDICTED] + counts[..., GOLD], 1)
+    hits, predicted, gold = (counts[..., column] for column in (HITS, PREDICTED, GOLD))
+    return 2 * hits / np.maximum(predicted + gold, 1)
 
 
 class SpanScore(NamedTuple):

@@ -24,7 +24,8 @@ class RowGradient(NamedTuple):
         # Most rows occur once or twice, and reduceat is slow on short runs, so those go by layer.
         for layer in (1, 2):
             deeper = np.flatnonzero(counts > layer)
-            sums[deeper] += values[order[starts[deeper] + layer]]
+            places = starts[deeper] + layer
+            sums[deeper] += values.take(order.take(places), axis=0)
         if (frequent := np.flatnonzero(counts > 3)).size:
             ranks = np.arange(len(rows)) - np.repeat(starts, counts)
             rest = values[order[ranks > 2]]

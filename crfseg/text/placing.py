@@ -113,8 +113,9 @@ def _sign_places(running: Text, spans: Spans, speech: Array) -> tuple[Array, Arr
             onward = after + MARK_FORMS * bool(speech[number])
             while end < len(source) and source[end] in onward:
                 end += 1
-            openings[number] = start
-            closings[number] = max(end, running.slots[lasts[number]]) if speech[number] else end
+            openings[number], closings[number] = start, end
+    slots = running.slots[lasts]
+    closings = np.maximum(closings, slots * speech)
     return before_leading_markup(source, openings), closings
 
 

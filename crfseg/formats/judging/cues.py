@@ -127,7 +127,8 @@ def _line_cues(
         [_RAISED_IN_PARAGRAPHS, _RAISED, _EITHER, _ONE_CASE, _NEARLY_ALWAYS, _MOSTLY, _SELDOM],
         _EITHER,
     )
-    shapes = np.where(fills == FULL, steps, 3 * (sides[:-1] > 1) + sides[1:]) * (fills != RAGGED)
+    by_sides = 3 * (sides[:-1] > 1) + sides[1:]
+    shapes = np.where(fills == FULL, steps, by_sides) * (fills != RAGGED)
     # Cues of one shape, fill and prior are one kind. `_weigh` reads the prior back from its number.
     kinds = (shapes * (RAGGED + 1) + fills) * len(_PRIORS) + priors
     # Several lines of a note all end in one gap of the main text, which says nothing of them.
