@@ -17,6 +17,7 @@ _SHORTEST_WHOLE, _NEARLY_WHOLE = 8, 0.7
 # Between two stretches of a chain, one text may have a long note that the other lacks.
 _REACH, _LONGEST_DIFFERENCE = 512, 40
 _RIVALS = 12
+_LONGEST_ECHO, _SURELY_SHARED = 12, 36
 _Stretch = tuple[int, int, int]
 
 
@@ -26,7 +27,7 @@ def align(source: Array, bounds: Array, edition: Array, index: SeedIndex) -> tup
     A chain is a run of stretches in the same order in both. The best chains choose first.
     """
     places, owners = np.full((2, len(source)), -1)
-    for number, (score, chain) in enumerate(_chains(index.shared(source))):
+    for number, (score, chain) in enumerate(_chains(_without_echoes(index.shared(source)))):
         start, end = chain[0][0], chain[-1][0] + chain[-1][2]
         if score < LEAST_SHARED:
             after = np.searchsorted(bounds, (start + end) // 2, side="right")
@@ -40,6 +41,14 @@ def align(source: Array, bounds: Array, edition: Array, index: SeedIndex) -> tup
             free = first + np.flatnonzero(places[first : first + length] < 0)
             places[free], owners[free] = free + place - first, number
     return places, owners
+
+
+def _without_echoes(stretches: Stretches) -> Stretches:
+    """Drop a common phrase that lies in a long stretch. The larger an edition, the more it has."""
+    ends = stretches.starts + stretches.lengths
+    reached = np.maximum.accumulate(ends * (stretches.lengths >= _SURELY_SHARED))
+    is_kept = (stretches.lengths >= _LONGEST_ECHO) | (ends > reached)
+    return Stretches._make(values[is_kept] for values in stretches)
 
 
 def _chains(stretches: Stretches) -> Iterator[tuple[float, list[_Stretch]]]:

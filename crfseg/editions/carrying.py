@@ -82,7 +82,7 @@ class Editions:
                 p.take(whole[np.searchsorted(passages.bounds, p.starts, "right") - 1])
                 for p, whole in found
             ]
-        )
+        ).in_order()
 
     @staticmethod
     def of(editions: list[Edition]) -> Editions:
@@ -118,7 +118,7 @@ class Editions:
 
     def _carry_spans(self, passages: Passages, places: Array, chains: Array) -> Spans:
         """A span is carried if one chain has both its ends, in one passage."""
-        spans = self._spans.in_order()
+        spans = self._spans
         firsts, ends = (
             np.searchsorted(spans.starts, places, side=side) for side in ("left", "right")
         )
