@@ -23,9 +23,13 @@ COMMANDS = {
     "punctuate, fast": "punctuate bare.txt -m fast",
     "punctuate, full": "punctuate bare.txt --marks full",
     "punctuate --like, fast": "punctuate bare.txt -m fast --like gold.txt",
+    "punctuate --word-list": "punctuate bare.txt --word-list words.txt",
+    "punctuate --names, to html": "punctuate bare.txt --names -o names.html --force",
+    "names": "names bare.txt",
+    "names --count": "names bare.txt --count",
     **{
         f"punctuate to {suffix}, fast": f"punctuate bare.txt -m fast -o out.{suffix} --force"
-        for suffix in ("csv", "docx", "html")
+        for suffix in ("csv", "docx", "html", "tei.xml --format tei")
     },
     "review": "review bare.txt -o page.html",
     "evaluate --errors": "evaluate gold.txt --errors errors.html",
@@ -36,6 +40,8 @@ COMMANDS = {
 }
 NEED_A_BOOK = {
     "train --from default, 1 epoch": "train gold.txt -o tuned.npz --from default --epochs 1",
+    "train --from default, crf": "train gold.txt -o learnt.npz --from default --backend crf",
+    "punctuate, learnt": "punctuate bare.txt -m learnt.npz",
     "ablate, 1 split": "ablate gold.txt --bigrams --repeats 1",
 }
 
@@ -52,6 +58,9 @@ def functions(gold):
             f"fast on {name}",
             lambda s=source: crfseg.load("fast").segment_source(s, crfseg.Options()).to_bytes(),
         )
+    yield "names", partial(crfseg.names, bare)
+    yield "punctuate, words", partial(crfseg.punctuate, bare, words=crfseg.WordList("words.txt"))
+    yield "adapt, crf", partial(crfseg.adapt, crfseg.load(), corpus, backend="crf")
     result = crfseg.load("fast").segment(bare)
     yield "sentences", lambda: result.sentences
     yield "rows", result.rows
@@ -73,10 +82,13 @@ def measure(action):
 
 
 if __name__ == "__main__":
-    text = sample(parser(__doc__).parse_args().data.read(["general/qing"], "train"), 600_000)
+    data = parser(__doc__).parse_args().data
+    text = sample(data.read(["general/qing"], "train"), 600_000)
+    words = [word for word, _ in crfseg.read_word_list(data.folder / "cbdb" / "tang.tsv")]
     sizes, rows = {"sentence": 20, "epitaph": 500, "book": 50_000, "corpus": 500_000}, {}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        Path("words.txt").write_text("\n".join(words), encoding="utf-8")
         for size, characters in sizes.items():
             gold = edition(text, characters)
             Path("gold.txt").write_text(gold, encoding="utf-8")

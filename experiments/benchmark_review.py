@@ -33,6 +33,19 @@ PASTE = """async (text) => {
   return (performance.now() - began) / 1000;
 }"""
 
+# From checking a paragraph with a habit of its own until the rest has the learnt marks.
+LEARN = """async () => {
+  const { edition, view, sheet } = reader;
+  for (const gap of sheet.gapsOf(sheet.paragraphOf(view.cursor))) {
+    if (sheet.characters[gap] === "之") edition.decide([markEntry(gap, 1)]);
+  }
+  await link.inTurn();
+  const [began, before] = [performance.now(), learning.token];
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "c", bubbles: true }));
+  while (learning.token === before) await new Promise((done) => setTimeout(done, 5));
+  return [learning.changed().length, (performance.now() - began) / 1000];
+}"""
+
 
 def time_keys(page):
     for key in (" ", "ArrowRight", "z", "n", "c", "PageDown"):
@@ -57,6 +70,10 @@ def time_desk(page, book, paragraphs):
                 found, seconds = page.evaluate(SEARCH, phrase)
                 print(f"a search for {phrase}: {found} places in {seconds:.2f} s")
             page.evaluate(PRESS, "Escape")
+            page.evaluate(PASTE, "\n".join(p for p in paragraphs if len(p) > 100)[:20_000])
+            for _ in range(5):
+                changed, seconds = page.evaluate(LEARN)
+                print(f"a check in 20,000 characters: {changed} marks changed in {seconds:.2f} s")
             time_keys(page)
             for number in range(3):
                 text = "".join(paragraphs[50 * number :])[:500]

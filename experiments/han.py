@@ -61,7 +61,9 @@ def compare(title, name, rows):
     """`rows` maps a name to its models and the row that it is compared with."""
     test = split(name)[2]
     trials = {
-        row: [Trial(np.arange(len(test)), model.evaluate(test).breaks, 0) for model in models]
+        row: [
+            Trial(np.arange(len(test)), model.evaluate(test).breaks, 0, 0, None) for model in models
+        ]
         for row, (models, _) in rows.items()
     }
     arms = {row: crfseg.Arm(None, base) for row, (_, base) in rows.items()}

@@ -65,6 +65,15 @@ def test_links(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def test_the_chinese_readme_has_the_same_commands_and_scores():
+    def facts(page):
+        lines = "".join(blocks(page, "sh") + blocks(page, "python")).splitlines()
+        scores = re.findall(r"\| 0\.\d+", page.read_text(encoding="utf-8"))
+        return [line.partition("#")[0] for line in lines], scores
+
+    assert facts(ROOT / "README.zh.md") == facts(ROOT / "README.md")
+
+
 def test_the_notebook(tmp_path):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
