@@ -99,6 +99,10 @@ class Options(Reading):
 
             object.__setattr__(self, "llm", Asker(self.llm, self.llm_url, self.llm_jobs or 4))
 
+    def inputs(self) -> list[Edition]:
+        """Return the editions and the word lists, which no output may overwrite."""
+        return [*self.editions(), *(cast("WordList", self.words).paths if self.words else ())]
+
     def editions(self) -> list[Edition]:
         """Return what `like` names, as a list."""
         if self.like is None:

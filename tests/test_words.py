@@ -73,3 +73,17 @@ def test_a_feature_can_fold_and_give_strings(sample, tmp_path):
     crfseg.train(sample, crfseg.CRF(Window(0) + Classes(), labels="mo")).save(tmp_path / "m.npz")
     weights = dict(crfseg.load(tmp_path / "m.npz", extractors=[Classes()]).explain("是乎欤人", 2))
     assert weights["class[0]=particle"] > 1
+
+
+def test_a_type_is_read_however_it_was_typed(tmp_path):
+    (path := tmp_path / "a.csv").write_text("方和,Person.\n行琳,ｐｅｒｓｏｎ\n", encoding="utf-8")
+    assert {kind for _, kind in crfseg.read_word_list(path)} == {"person"}
+
+
+def test_no_output_overwrites_the_word_list(tmp_path):
+    source, words = tmp_path / "a.txt", tmp_path / "words.txt"
+    source.write_text("孝敬天啟動必以禮", encoding="utf-8")
+    words.write_text("天啟", encoding="utf-8")
+    summary = crfseg.punctuate_files(source, words, "fast", words=words, force=True)
+    assert "is also an input" in summary.failed[source]
+    assert words.read_text(encoding="utf-8") == "天啟"

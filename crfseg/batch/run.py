@@ -161,7 +161,7 @@ def _corrections(saved: list[Path], *, for_one: bool) -> Callable[[Path], Correc
 
 
 def _other_inputs(options: Options, saved: list[Path]) -> list[Path]:
-    named = [*options.editions(), *filter(Path.is_file, saved)]
+    named = [*options.inputs(), *filter(Path.is_file, saved)]
     return [Path(p) for p in named if isinstance(p, str | os.PathLike) and os.path.exists(p)]  # noqa: PTH110
 
 

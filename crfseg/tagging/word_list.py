@@ -34,7 +34,7 @@ class WordList:
     """Make one from files, words and (word, type) pairs, to use it for many texts."""
 
     def __init__(self, words: PathLike | Iterable[PathLike | Entry]) -> None:
-        entries = _entries([words] if isinstance(words, str | os.PathLike) else words)
+        entries, self.paths = _entries([words] if isinstance(words, str | os.PathLike) else words)
         forms = folded("\n".join(word for word, _ in entries)).split("\n")
         types = {
             kind: _KINDS.get(folded(kind).lower(), _UNTYPED) for kind in {k for _, k in entries}
@@ -67,9 +67,9 @@ class WordList:
         return joined, words.take(words.kinds != _UNTYPED)
 
 
-def _entries(items: Iterable[PathLike | Entry]) -> list[Entry]:
-    """A string is a word if it is all Chinese characters and no file has that name."""
-    entries, own = [], []
+def _entries(items: Iterable[PathLike | Entry]) -> tuple[list[Entry], list[PathLike]]:
+    """Return the files too. A string is a word if it is all Chinese and no file has that name."""
+    entries, own, paths = [], [], []
     for item in items:
         if isinstance(item, tuple | list) and len(item) == 2:
             own.append((str(item[0]), str(item[1])))
@@ -79,9 +79,10 @@ def _entries(items: Iterable[PathLike | Entry]) -> list[Entry]:
             own.append((item, ""))
         else:
             entries += read_word_list(item)
+            paths.append(item)
     if not (entries := entries + usable(own)):
         raise InputError("the word list has no Chinese word of two or more characters")
-    return entries
+    return entries, paths
 
 
 def _is_chinese(word: str) -> bool:

@@ -99,7 +99,11 @@ def _read_table(path: Path, dynasty: str | None) -> Iterator[Entry]:
             )
         found = {name: cell.strip().strip('"') for name, cell in zip(names, cells, strict=False)}
         if not (dynasty and found.get("dynasty")) or _period(found["dynasty"]) == _period(dynasty):
-            yield found.get("word", ""), found.get("type") or "word"
+            yield found.get("word", ""), _type(found.get("type", ""))
+
+
+def _type(written: str) -> str:
+    return unicodedata.normalize("NFKC", written).lower().rstrip(".。") or "word"
 
 
 def _period(name: str) -> str:
