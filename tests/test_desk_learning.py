@@ -66,7 +66,7 @@ def test_the_page_shows_what_changed_but_the_paragraph_in_hand_stays(start_desk,
 
     before = shown()
     press(page, "c", at="㐃")
-    wait_for(page, "#learnt", "Changed by learning")
+    wait_for(page, "#learnt", "Learnt")
     assert (shown()[:2], share_found(shown()[2]) > 0.8) == (before[:2], True)
     assert download(page).split("\n\n") == shown()
     page.click("#learnt")

@@ -127,7 +127,7 @@ export const WORDING = {
   learning: ["Learning", "學習"],
   "learning:on": ["from checked text", "依已校文字"],
   "learning:": ["off", "關閉"],
-  learnt: ["Changed by learning: {0}", "學習改動 {0} 處"],
+  learnt: ["Learnt: {0}", "學得 {0} 處"],
   "as:text": ["this file", "本檔（原格式）"],
   "as:docx": ["as Word", "本檔：Word"],
   "as:html": ["as a web page", "本檔：網頁"],
