@@ -264,7 +264,7 @@ class Segmenter:
     @contextmanager
     def _decoder(self, options: Options, size: int, progress: bool) -> Iterator[Decoder]:
         wants_states = options.kinds and self.bundled_name == BUNDLED[0]
-        model = bundled_top().encoder if wants_states else self.model
+        model = bundled_top().encoder_for(options.kinds) if wants_states else self.model
         predict, threshold = replace(self, model=model).prediction, self.threshold(options)
         with progress_bar("punctuating", size, " characters", shown=progress) as advance:
             yield Decoder(predict, model.batch, threshold, options.marks != "breaks", advance)

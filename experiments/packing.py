@@ -2,9 +2,7 @@
 
 import bz2
 import io
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 from data import DEV_SETS
@@ -14,37 +12,16 @@ from crfseg.features.bins import EVIDENCE, bin_measures
 from crfseg.neural.embedding import Quantised
 from crfseg.neural.vocabulary import MARGIN
 from crfseg.tagging.stream import Stream
-from crfseg.text.characters import CHARACTER, COLON, classify
-from crfseg.text.gaps import sign_counts
-from crfseg.text.kinds import KINDS, NAMES, QUOTES, TITLES
 from crfseg.text.lexicon import fold
-from crfseg.text.spans import existing_spans
-from crfseg.top.labels import SIGN_HEADS, to_labels
 
-NAME_KINDS = [KINDS[kind].name for kind in NAMES]
-NAME_SETS = ["mixed", "histories", "monks", "early", "underlined"]
-NAME_DEV_SETS = NAME_SETS[:2]
-UNTAUGHT = 255
-LEAST_QUOTED_SPEECH, FEWEST_TITLES = 0.8, 0.0003
 _PIECE = 1 << 23
 
 
 def pack(data, training, start, folder):
-    """Write `training`, the dev sets, the texts with names, and the network `start`."""
-    records = {
-        f"{name}.{split}": list(filter(_is_read_in_order, data.name_records(name, split)))
-        for split, names in (("train", NAME_SETS), ("dev", NAME_DEV_SETS))
-        for name in names
-    }
-    parts = {name: crfseg.Corpus.from_texts(some) for name, some in records.items()}
-    parts |= {f"{name}.dev": data.read([name], "dev") for name in DEV_SETS}
-    parts["training"] = training
+    """Write `training`, the dev sets and the network `start`."""
+    parts = {f"{name}.dev": data.read([name], "dev") for name in DEV_SETS} | {"training": training}
     corpus = crfseg.Corpus.join(list(parts.values()))
-    stream = Stream(corpus.passages, MARGIN)
-    allowed = np.zeros(corpus.size, np.int32)
-    labels = np.concatenate([_allowed_labels(r) for some in records.values() for r in some])
-    allowed[: len(labels)] = labels
-    works = np.zeros(len(corpus), np.int32)
+    stream, works = Stream(corpus.passages, MARGIN), np.zeros(len(corpus), np.int32)
     works[-len(training) :] = training.works()[training.passages.bounds[training.bounds[:-1]]]
     arrays = {
         "edges": corpus.passages.bounds[corpus.bounds] + corpus.bounds * MARGIN,
@@ -53,16 +30,9 @@ def pack(data, training, start, folder):
         "works": works,
         "weights": np.array([document.weight for document in corpus.documents], np.float32),
         "typed": np.array([document.typed for document in corpus.documents]),
-        "signed": np.array([bool(document.signs) for document in corpus.documents]),
         "marks": stream.place(corpus.passages.marks, 0),
-        "names": np.trim_zeros(stream.place(allowed, 0), "b"),
         "bin_measures": bin_measures(EVIDENCE),
     }
-    for head, (kind, depth) in SIGN_HEADS.items():
-        pairs, whole = existing_spans(corpus.passages, kind)
-        labels = to_labels(pairs.take(pairs.depths == depth), corpus.size)
-        labels[~(corpus.signs_mask(kind) & np.repeat(whole, corpus.passages.lengths))] = UNTAUGHT
-        arrays[head] = stream.place(labels, UNTAUGHT)
     _write(arrays | _forms(stream, start.vocabulary) | _weights(start), folder)
 
 
@@ -101,58 +71,3 @@ def _write(arrays, folder):
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(write_piece, range(0, len(view), _PIECE)))
-
-
-def _is_read_in_order(record):
-    """A reader moves a note to the end, where its offsets would no longer lead."""
-    codes, kinds = classify(record["text"])
-    read = crfseg.Corpus.from_texts([record]).passages.codes
-    return np.array_equal(codes[kinds == CHARACTER], read)
-
-
-def _allowed_labels(record):
-    """Return for each character a bit for every label that the record does not rule out."""
-    before = np.append(0, np.cumsum(classify(record["text"])[1] == CHARACTER))
-    # An underline is drawn beside persons, places and reign names alike.
-    meant = {kind: [kind] for kind in NAME_KINDS} | {"name": ["person", "place", "date"]}
-    labelled = {"person", "place"} | set(record["kinds"])
-
-    def bits(kinds, *labels):
-        return sum(1 << 4 * NAME_KINDS.index(kind) + label for kind in kinds for label in labels)
-
-    outside = 1 + bits(set(NAME_KINDS) - labelled, 1, 2, 3, 4)
-    allowed = np.full(before[-1], outside, np.int32)
-    for start, end, kind in record["names"]:
-        start, end, kinds = before[start], before[end], meant[kind]
-        if end > start:
-            allowed[start:end] = bits(kinds, 2)
-            allowed[start] = bits(kinds, 1)
-            allowed[end - 1] = bits(kinds, 3 if end - start > 1 else 4)
-            if kind == "name" and end - start > 1:  # a reign name begins a date that runs on
-                allowed[end - 1] |= bits(["date"], 2)
-    return allowed
-
-
-def with_signs_judged(corpus):
-    """Where records do not say which signs their edition has, judge each work by rule."""
-    passages, starts = corpus.passages, corpus.passages.bounds[corpus.bounds[:-1]]
-    speech = (passages.codes == ord("曰")) & (passages.marks == COLON)
-    quoted = speech & (np.roll(sign_counts(passages.gaps.opens, QUOTES), -1) > 0)
-    flags = (speech, quoted, sign_counts(passages.gaps.opens, TITLES) > 0, passages.codes > 0)
-    counts = np.stack([np.add.reduceat(f, starts, dtype=np.int64) for f in flags], axis=1)
-    books = [d.fields.get("book", d.fields["work"]) for d in corpus.documents]
-    totals = defaultdict(int)
-    for book, own in zip(books, counts, strict=True):
-        totals[book] += own
-
-    def judged(document, book):
-        if "quotes" in document.fields:
-            return document
-        speeches, quoted, titles, size = totals[book]
-        has = {
-            QUOTES: quoted > LEAST_QUOTED_SPEECH * speeches,
-            TITLES: titles > FEWEST_TITLES * size,
-        }
-        return replace(document, signs=tuple(kind for kind in has if has[kind]))
-
-    return replace(corpus, documents=tuple(map(judged, corpus.documents, books, strict=True)))

@@ -8,7 +8,6 @@ import pytest
 from crfseg.neural.network import Inputs, Network, initial_parameters
 from crfseg.neural.settings import Architecture
 from crfseg.tagging.chain import Lattice
-from crfseg.top.titles import KnownTitles
 
 torch = pytest.importorskip("torch")
 
@@ -44,14 +43,3 @@ def test_the_chain():
     ours = Lattice(scores[taught], transitions, np.arange(10) % 5 == 0).marginals()
     given = map(torch.tensor, (scores[:, None], transitions, taught[:, None]))
     np.testing.assert_allclose(ours, chain.expectations(*given)[0][taught, 0], atol=1e-5)
-
-
-def test_the_known_titles():
-    from gpu import counting
-
-    folded, labels = np.tile([0, 7, 30_000, 8, 9, 0], 4), np.tile([0, 1, 2, 3, 4, 0], 4)
-    given = folded, labels.astype(np.uint8), np.arange(24) // 6, np.arange(24) >= 6
-    bins, keys, values = counting.title_bins(*map(torch.tensor, given))
-    ours = KnownTitles.of(keys.numpy(), values.numpy()).bins(folded)
-    assert np.count_nonzero(ours[:6]) == 4
-    np.testing.assert_array_equal(ours[:6], bins[:6])  # the first work was not counted

@@ -94,7 +94,7 @@ def test_names_never_overlap_or_cross_a_mark(source):
 def test_any_scores_decode_to_names_within_clauses(seed):
     passages = parse_text("甲乙丙，丁戊。己\n庚辛壬癸").passages
     scores = np.random.default_rng(seed).normal(0, 4, (passages.size, 17)).astype(np.float32)
-    names = decode_names(scores, passages)
+    names = decode_names(scores, np.zeros((17, 17), np.float32), passages)
     assert not names._replace(ends=names.ends - 1).any_in(passages.break_mask()).any()
     assert (names.starts < names.ends).all()
 

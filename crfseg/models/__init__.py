@@ -45,12 +45,12 @@ def save_bundled(name: str, kind: str, state: State, needs: tuple[str, ...] = ()
 
     A model's break statistics go into a file of their own, which models share if theirs are equal.
     """
-    weights = state.get("model", state)
-    if "parameters" in weights:
-        weights["parameters"] = {
-            name: values.astype(np.float16) if isinstance(values, np.ndarray) else values
-            for name, values in weights["parameters"].items()
-        }
+    for weights in (state.get("model", {}), *state.get("branches", {}).values()):
+        if "parameters" in weights:
+            weights["parameters"] = {
+                name: values.astype(np.float16) if isinstance(values, np.ndarray) else values
+                for name, values in weights["parameters"].items()
+            }
     for statistics in _statistics_in(state) if kind == "model" else ():
         holder = _holder_of(statistics["tables"])
         statistics["tables"], needs = {_STATISTICS: _shared(holder)["digest"]}, (*needs, holder)

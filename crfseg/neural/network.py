@@ -72,9 +72,9 @@ class Network:
     architecture: Architecture
     heads: dict[str, int]  # each one's number of outputs
     parameters: Parameters
-    # For a stage that reads this network: a matrix for each layer that it reads. They take those
-    # layers' states down to one vector.
-    mix: dict[int, Array] | None = None
+    # For a stage that reads this network: a matrix for each layer. They take the layers' states
+    # down to one vector.
+    mix: list[Array] | None = None
 
     @cached_property
     def layers(self) -> list[LSTM]:
@@ -88,7 +88,7 @@ class Network:
     @property
     def outputs(self) -> dict[str, int]:
         """The width of each array that a call returns."""
-        return self.heads | ({MIXED: self.mix[max(self.mix)].shape[1]} if self.mix else {})
+        return self.heads | ({MIXED: self.mix[0].shape[1]} if self.mix else {})
 
     def state(self) -> State:
         architecture = asdict(self.architecture)
@@ -100,11 +100,17 @@ class Network:
         return Network(architecture, state["heads"], restore_tables(state["parameters"]))
 
     def __call__(
-        self, inputs: Inputs, *, rng: np.random.Generator | None = None, dropout_rate: float = 0
+        self,
+        inputs: Inputs,
+        *,
+        rng: np.random.Generator | None = None,
+        dropout_rate: float = 0,
+        states: list[Array] | None = None,
     ) -> tuple[Scores, Callable[[Scores], Gradients]]:
         """Return the heads' scores, and the function from their gradients to the parameters'.
 
-        That function works only if there is an `rng`, which is what tells learning from use.
+        That function works only if there is an `rng`, which is what tells learning from use. Each
+        layer's output is added to `states`.
         """
         gradients: Gradients = {}
         x, embed_backward = self._embed(inputs, gradients)
@@ -114,7 +120,9 @@ class Network:
             layer = self._recur if index < len(self.architecture.hidden) else self._residual
             x, backward = layer(index, x, inputs, rng is not None, gradients)
             steps += [backward, dropout(x, dropout_rate, rng)]
-            if self.mix and index in self.mix:
+            if states is not None:
+                states.append(x)
+            if self.mix:
                 mixed[MIXED] = mixed.get(MIXED, 0) + _times(x, self.mix[index])
         if self.architecture.gap_size:
             x, backward = self._gap(x, inputs, gradients)

@@ -37,6 +37,12 @@ class Architecture:
         if self.output not in ("crf", "softmax"):
             raise InputError(f"the output is crf or softmax, not {self.output!r}")
 
+    @property
+    def widths(self) -> list[int]:
+        """Those of each layer's output."""
+        own = [units * (1 + self.bidirectional) for units in self.hidden]
+        return own + own[-1:] * len(self.residual)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:

@@ -4,7 +4,7 @@ import math
 import time
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from ..plumbing.threads import Map, thread_map
 from ..tagging import modelfile
 from ..tagging.backend import Run
 from ..tagging.modelfile import State
+from .batches import Batches
 from .embedding import RowGradient
-from .lessons import BreakLesson
 from .network import Gradients, Network, Parameters
 from .optimiser import Optimiser, squared_norm
 from .settings import Schedule
@@ -27,6 +27,17 @@ MOST_STEPS_BETWEEN_CHECKS = 2000
 # A batch is shared out in parts of this many rows, however many threads there are, so that the
 # result does not depend on the machine's cores.
 SHARD_ROWS = 48
+
+
+class Lesson(Protocol):
+    batches: Batches
+
+    def gradients(
+        self, network: Network, at: Array, rng: np.random.Generator
+    ) -> tuple[float, Gradients]:
+        """Return the loss on (steps, rows) positions, and its gradients."""
+
+    def score(self, parameters: Parameters, held_out: Corpus) -> float: ...
 
 
 @dataclass
@@ -48,7 +59,7 @@ class Trainer:
     """Trains a network in place, and yields the parameters that did best on the held-out text."""
 
     def __init__(
-        self, network: Network, lesson: BreakLesson, corpus: Corpus, schedule: Schedule, run: Run
+        self, network: Network, lesson: Lesson, corpus: Corpus, schedule: Schedule, run: Run
     ) -> None:
         self.lesson, self.batches, self.schedule, self.run = lesson, lesson.batches, schedule, run
         self.network, parameters = network, network.parameters

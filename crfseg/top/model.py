@@ -1,8 +1,7 @@
 """The top stage as a model: passages with their marks in, spans out."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..neural.model import NeuralModel
 from ..neural.network import MIXED, Inputs, Network, Scores
 from ..neural.packing import score_passages
 from ..neural.vocabulary import MARGIN, Encoded, Vocabulary
-from ..plumbing.arrays import Array
+from ..plumbing.arrays import Array, preceding
 from ..tagging.calibration import Calibration
 from ..tagging.modelfile import State
 from ..tagging.stream import Stream
@@ -24,20 +23,30 @@ from .names import decode_names
 from .signs import decode_signs
 from .titles import KnownTitles
 
+_TITLE_MEASURES = bin_measures(EVIDENCE)
+SIGNS, NAMED = "signs", "names"  # the branches
+MIX = (
+    "mix.inputs"  # a branch's matrix, from the states of all the encoder's layers to its own input
+)
+
 
 @dataclass(frozen=True, eq=False)
 class TopStage:
+    """Signs and names each have a branch, so that neither costs time when it is not wanted."""
+
     base: NeuralModel  # the encoder that it was trained on
-    network: Network  # its parameters include `mix.N`, for each layer N that it reads
+    branches: dict[str, Network]
     titles: KnownTitles
     calibration: Calibration | None = None  # of the names
+    _encoders: dict[tuple[str, ...], NeuralModel] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def encoder(self) -> NeuralModel:
-        """`base`, whose predictions now come with the states that `find` reads."""
-        named = ((name.partition("."), values) for name, values in self.network.parameters.items())
-        mix = {int(layer): values for (role, _, layer), values in named if role == "mix"}
-        return replace(self.base, network=replace(self.base.network, mix=mix))
+    def encoder_for(self, kinds: Collection[int]) -> NeuralModel:
+        """Return `base`, whose predictions now come with the states that `find` reads."""
+        if (wanted := _branches_for(kinds)) not in self._encoders:
+            matrix = np.hstack([self.branches[name].parameters[MIX] for name in wanted])
+            mix = np.split(matrix, np.cumsum(self.base.network.architecture.widths)[:-1])
+            self._encoders[wanted] = replace(self.base, network=replace(self.base.network, mix=mix))
+        return self._encoders[wanted]
 
     def find(
         self, passages: Passages, kinds: Collection[int], states: Array | None = None
@@ -46,55 +55,76 @@ class TopStage:
 
         It does not see the text's own signs, so a second run finds the same spans.
         """
-        scores, parameters = self.scores(passages, states), self.network.parameters
+        scores = self.scores(passages, kinds, states)
         found = [
-            decode_signs(head, scores[head], parameters[f"transitions.{head}"], passages)
+            decode_signs(head, scores[head], self._transitions(SIGNS, head), passages)
             for head, (kind, _) in SIGN_HEADS.items()
             if kind in kinds
         ]
-        if not set(NAMES).isdisjoint(kinds):
-            names = decode_names(scores["names"], passages)
+        if NAMED in scores:
+            names = decode_names(scores[NAMED], self._transitions(NAMED, NAMED), passages)
             if self.calibration:
                 names = names._replace(chances=self.calibration.apply(names.chances))
             found.append(names)
         return Spans.join(found)
 
-    def scores(self, passages: Passages, states: Array | None = None) -> Scores:
-        vocabulary = self.base.vocabulary
+    def scores(
+        self, passages: Passages, kinds: Collection[int], states: Array | None = None
+    ) -> Scores:
+        vocabulary, scores = self.base.vocabulary, {}
         if states is None:
             encoded = vocabulary.encode(passages)
-            states = score_passages(self.encoder.network, encoded, passages)[MIXED]
+            states = score_passages(self.encoder_for(kinds).network, encoded, passages)[MIXED]
         characters_only = replace(vocabulary, ngrams=(), radicals=False, statistics=())
-        encoded = _TopEncoded(characters_only, passages, states, self.titles)
-        return score_passages(self.network, encoded, passages)
+        encoded = _TopEncoded(characters_only, passages, self.titles)
+        for name in _branches_for(kinds):
+            branch = self.branches[name]
+            own, states = np.split(states, [branch.parameters[MIX].shape[1]], axis=1)
+            table = np.vstack([np.zeros_like(own[:1]), own])
+            scores |= score_passages(with_states(branch, table), encoded, passages)
+        return scores
 
     def state(self) -> State:
         calibration = vars(self.calibration) if self.calibration else None
-        own = {"titles": self.titles.table.state(), "calibration": calibration}
-        return own | self.network.state()
+        branches = {name: network.state() for name, network in self.branches.items()}
+        titles = self.titles.table.state()
+        return {"branches": branches, "titles": titles, "calibration": calibration}
 
     @staticmethod
     def from_state(state: State, base: NeuralModel) -> TopStage:
         calibration = Calibration(**state["calibration"]) if state["calibration"] else None
-        titles = KnownTitles(BinTable(**state["titles"]))
-        return TopStage(base, Network.from_state(state), titles, calibration)
+        branches = {name: Network.from_state(own) for name, own in state["branches"].items()}
+        return TopStage(base, branches, KnownTitles(BinTable(**state["titles"])), calibration)
+
+    def _transitions(self, branch: str, head: str) -> Array:
+        return self.branches[branch].parameters[f"transitions.{head}"]
+
+
+def with_states(branch: Network, table: Array) -> Network:
+    """The encoder's mixed states are one more table to a branch, with a row for each character."""
+    return replace(branch, parameters=branch.parameters | {MIXED: table})
+
+
+def branch_inputs(own: Inputs, marks: Array, rows: Array, title_bins: Array) -> Inputs:
+    """All are (steps, rows): the mark after each character, and its row of the mixed states."""
+    pairs = preceding(marks) * (len(MARKS) + 1) + marks
+    ids = {"characters": own.ids["characters"], "marks": pairs, MIXED: rows}
+    measures = _TITLE_MEASURES.take(title_bins, axis=0).reshape(*marks.shape, -1)
+    return Inputs(ids, measures, own.padding)
+
+
+def _branches_for(kinds: Collection[int]) -> tuple[str, ...]:
+    wanted = {NAMED if kind in NAMES else SIGNS for kind in kinds}
+    return tuple(sorted(wanted))
 
 
 class _TopEncoded(Encoded):
-    """Beside each character: the marks on both sides, the encoder's states and the known titles."""
-
-    def __init__(
-        self, vocabulary: Vocabulary, passages: Passages, states: Array, titles: KnownTitles
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, passages: Passages, titles: KnownTitles) -> None:
         super().__init__(vocabulary, stream := Stream(passages, MARGIN, vocabulary.folding), ())
-        after = stream.place(passages.marks, NO_MARK)
-        self._marks = np.roll(after, 1) * (len(MARKS) + 1) + after
-        self._states, self._characters = states, stream.place(np.arange(passages.size), 0)
-        self._title_bins, self._title_measures = titles.bins(stream.folded), bin_measures(EVIDENCE)
+        self._marks = stream.place(passages.marks, NO_MARK)
+        self._rows = stream.place(np.arange(1, passages.size + 1), 0)
+        self._title_bins = titles.bins(stream.folded)
 
     def inputs(self, at: Array) -> Inputs:
-        inputs, states = super().inputs(at), self._states.take(self._characters.take(at), axis=0)
-        states[~self.stream.inside.take(at)] = 0
-        titles = self._title_measures.take(self._title_bins.take(at, axis=0), axis=0)
-        measures = np.concatenate([states, titles.reshape(*at.shape, -1)], axis=2)
-        return inputs._replace(ids=inputs.ids | {"marks": self._marks.take(at)}, measures=measures)
+        found = (values.take(at, axis=0) for values in (self._marks, self._rows, self._title_bins))
+        return branch_inputs(super().inputs(at), *found)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..plumbing.arrays import Array, spread, to_bounds
-from ..tagging.chain import viterbi
+from ..tagging.chain import Lattice, viterbi
 from ..text.kinds import NAMES
 from ..text.passages import Passages
 from ..text.spans import Spans
@@ -12,10 +12,10 @@ from .labels import OUTSIDE, allowed_moves, ends_of, keep_within, kinds_and_part
 _SURELY_OUTSIDE = 0.995
 
 
-def decode_names(scores: Array, passages: Passages) -> Spans:
+def decode_names(scores: Array, transitions: Array, passages: Passages) -> Spans:
     """No name overlaps another or crosses a mark. Its chance is that of its least likely label."""
-    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
+    keep_within(scores, np.flatnonzero(passages.break_mask()))
+    chances = Lattice(scores, transitions, passages.first_mask()).marginals()
     # Most characters are plainly in no name, and leaving them out saves most of the time.
     at = np.flatnonzero(chances[:, OUTSIDE] < _SURELY_OUTSIDE)
     if not len(at):

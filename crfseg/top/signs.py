@@ -10,7 +10,7 @@ from ..text.spans import Spans
 from .labels import ALONE, FIRST, LAST, MIDDLE, SIGN_HEADS, allowed_moves, ends_of, keep_within
 
 # A pair is written if its two ends are this likely on average. Chosen on genres.dev.
-THRESHOLDS = {QUOTES: 0.55, TITLES: 0.4}
+THRESHOLDS = {QUOTES: 0.45, TITLES: 0.45}
 _OPENING, _CLOSING = [FIRST, ALONE], [LAST, ALONE]
 
 

@@ -3,8 +3,6 @@
 import torch
 from torch.nn.functional import one_hot
 
-IMPOSSIBLE = -50.0
-
 
 def log_partition(scores, transitions, taught):
     """Return the sum over all sequences. Steps are multiplied in pairs, to keep a GPU busy."""
@@ -44,15 +42,6 @@ def cross_entropy(scores, transitions, taught, target):
     """`target` comes from `expectations` or `observations`."""
     wanted = (target[0] * scores).sum() + (target[1] * transitions).sum()
     return log_partition(scores, transitions, taught) - wanted
-
-
-def span_transitions(kinds):
-    """Starting values, for label 0 outside and then first, middle, last and alone of each kind."""
-    labels = torch.arange(1 + 4 * kinds)
-    kind, part = (labels + 3) // 4, (labels + 3) % 4
-    goes_on, carries_on = part < 2, (part == 1) | (part == 2)
-    within = goes_on[:, None] & carries_on & (kind[:, None] == kind)
-    return torch.where(within | (~goes_on[:, None] & ~carries_on), 0, -10.0)
 
 
 def _follows(taught):

@@ -5,8 +5,6 @@ import torch
 LEAST_WORKS = (1, 2, 3)
 EVIDENCE = (1, 2, 3, 4, 6, 10, 20, 50, 200)
 FOLDED_BITS = 18
-LONGEST_TITLE, TITLE_MULTIPLIER = 8, 0x2545F4914F6CDD1D
-FIRST, MIDDLE, LAST, ALONE, UNTAUGHT = 1, 2, 3, 4, 255
 
 
 def ngrams(folded, length):
@@ -23,32 +21,10 @@ def break_bins(folded, breaks, works, counted):
     for length, least in enumerate(LEAST_WORKS, 1):
         whole = whole & (folded.roll(1 - length) > 0)
         events = [breaks.roll(1 - gap) for gap in range(length + 1)]
-        others, cases, _, _ = _count(ngrams(folded, length), events, works, counted & whole)
+        others, cases = _count(ngrams(folded, length), events, works, counted & whole)
         for gap, bins in enumerate(_to_bins(others) * (others[-1] >= least)):
             columns.append((bins[cases] * whole).roll(gap - 1))
     return torch.stack(columns, 1)
-
-
-def title_bins(folded, labels, works, counted):
-    """Return (places, 16), for a known title of each length that begins there, then that ends.
-
-    Also return the keys and bins of all known titles.
-    """
-    counted = counted & (labels != UNTAUGHT)
-    keys, begun = torch.ones_like(folded, dtype=torch.long), labels == FIRST
-    begins, table = [], []
-    for length in range(1, LONGEST_TITLE + 1):
-        keys, last = keys * TITLE_MULTIPLIER + folded.roll(1 - length), labels.roll(1 - length)
-        marked = labels == ALONE if length == 1 else begun & (last == LAST)
-        begun = begun if length == 1 else begun & (last == MIDDLE)
-        at = (find(keys[marked & counted].unique(), keys) > 0).nonzero()[:, 0]
-        others, cases, distinct, totals = _count(keys[at], [marked[at]], works[at], counted[at])
-        bins = torch.zeros_like(labels)
-        bins[at] = (_to_bins(others)[0] * (others[0] > 0.002))[cases]
-        begins.append(bins)
-        table.append((distinct, _to_bins(totals)[0]))
-    ends = [bins.roll(offset) for offset, bins in enumerate(begins)]
-    return torch.stack(begins + ends, 1), *map(torch.cat, zip(*table, strict=True))
 
 
 def find(keys, wanted):
@@ -61,8 +37,7 @@ def find(keys, wanted):
 def _count(keys, events, works, counted):
     """Counts are (events + 2, n): each event's weight, that of all cases, and the number of works.
 
-    Return those of other works for each key in each work, which of these each place is, the
-    distinct keys, and their counts in all works.
+    Return those of other works for each key in each work, and which of these each place is.
     """
     distinct, numbers = keys.unique(return_inverse=True)
     pairs, cases = (numbers << 24 | works).unique(return_inverse=True)
@@ -73,7 +48,7 @@ def _count(keys, events, works, counted):
     sums = [summed((flags & counted).float(), cases, len(pairs)) for flags in (*events, counted)]
     own = torch.stack([*(s / sums[-1].sqrt().clamp_min(1) for s in sums), sums[-1].sign()])
     totals = torch.stack([summed(row, pairs >> 24, len(distinct)) for row in own])
-    return totals[:, pairs >> 24] - own, cases, distinct, totals
+    return totals[:, pairs >> 24] - own, cases
 
 
 def _to_bins(counts):

@@ -11,7 +11,7 @@ from .text import UNKNOWN
 HEADS = {"labels": 7, "marks": 7, "marks_in_context": 56}
 MARK_WEIGHT = 0.4
 # The teacher also guesses hidden characters, in half of its rows. That says far more than the
-# marks do about what words mean, which the names need.
+# marks do about what words mean.
 HIDDEN_SHARE, GUESS_WEIGHT, GUESSED_CHARACTERS = 0.12, 0.25, 6144
 EDITION_SHARE = 0.2  # of the student's target; the rest is the teacher's opinion
 _DEV_SETS = ("books.dev", "genres.dev", "epitaphs-tang.dev")

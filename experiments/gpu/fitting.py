@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-_MATRICES = (".inputs", ".recurrent", ".output", "gap.weights", "mix")
+_MATRICES = (".inputs", ".recurrent", ".output", "gap.weights")
 _TABLES = ("characters", "radicals", "grams", "habits")
 _LOSS_SCALE = 2  # keeps small gradients within half precision
 _DECAYING_SHARE = 0.6
@@ -24,7 +24,7 @@ class Schedule:
     checks: int = 8
 
 
-def fit(name, parameters, loss, text, weights, schedule, check, move_starts=None):
+def fit(name, parameters, loss, text, weights, schedule, check):
     """Lower `loss(places)`, drawing each document by its weight. `check()` describes the state."""
     optimiser, starts = _Optimiser(parameters, schedule), torch.zeros(schedule.rows).long()
     offsets, losses = torch.arange(schedule.unit)[:, None], torch.zeros(2)
@@ -35,7 +35,7 @@ def fit(name, parameters, loss, text, weights, schedule, check, move_starts=None
         taken = optimiser.update(torch.autograd.grad(value * _LOSS_SCALE, wanted))
         losses.add_(torch.stack([value.detach().nan_to_num(0, 0, 0), 1 - taken]))
 
-    batch, batches = schedule.rows * schedule.unit, _batches(text, weights, schedule, move_starts)
+    batch, batches = schedule.rows * schedule.unit, _batches(text, weights, schedule)
     starts.copy_(next(batches))
     step = _replayable(step) if starts.is_cuda else step
     began, done, steps, checks, checked = time.monotonic(), 0.0, 0, 0, 0
@@ -61,10 +61,9 @@ def fit(name, parameters, loss, text, weights, schedule, check, move_starts=None
             checks, checked = checks + 1, steps
 
 
-def _batches(text, weights, schedule, move_starts):
+def _batches(text, weights, schedule):
     while True:
         starts = text.window_starts(weights, schedule.unit)
-        starts = move_starts(starts) if move_starts else starts
         for first in range(0, len(starts) - schedule.rows + 1, schedule.rows):
             yield starts[first : first + schedule.rows]
 

@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import torch
 
-from .counting import break_bins, find, ngrams, title_bins
+from .counting import break_bins, find, ngrams
 
-SIGNS = ("quotes", "inner_quotes", "titles")
 UNKNOWN = 0
 _LARGE_WORK = 20_000  # characters, from which a work's editor gets a vector for their habits
 _READ, _OVERLAP, _ROWS = 320, 32, 512
@@ -41,7 +40,6 @@ class Text:
             keys = ngrams(folded, n).roll(n - 2)
             self.ids[f"{n}-grams"] = find(arrays[f"keys.{n}-grams"], keys).int()
         self.break_bins = break_bins(folded, self.breaks, works, counted)
-        self.title_bins, *self.known_titles = title_bins(folded, arrays["titles"], works, counted)
         self.labels, self.contexts = self._labels(), self._contexts()
         is_large = torch.bincount(works[counted & self.inside]) >= _LARGE_WORK
         self.habits = (is_large.cumsum(0) * is_large).int()[works]

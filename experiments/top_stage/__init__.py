@@ -1,0 +1,1 @@
+"""Training the top stage on a frozen encoder, in NumPy."""
