@@ -34,7 +34,7 @@ class Batch:
 
     def __init__(self, texts: Sequence[Text], options: Options, editions: Editions | None) -> None:
         self.texts, self.options = texts, options
-        self.passages, self.listed = options.with_words(Passages.join([t.passages for t in texts]))
+        self.passages, self.listed = with_words(Passages.join([t.passages for t in texts]), options)
         self.matches = [editions.match(text.passages) for text in texts] if editions else []
         self.parts = list(
             starmap(slice, pairwise(to_bounds([t.passages.size for t in texts]).tolist()))
@@ -108,6 +108,11 @@ def mark_texts(
             result = _with_loans(result, batch.matches[number], options)
         results.append(result)
     return results
+
+
+def with_words(passages: Passages, options: Options) -> tuple[Passages, Spans]:
+    """As `WordList.find`, if there is a list."""
+    return options.word_list.find(passages) if options.word_list else (passages, Spans.of())
 
 
 def index_editions(options: Options) -> Editions | None:

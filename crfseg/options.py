@@ -8,8 +8,6 @@ from .errors import InputError, require_choice
 from .formats.catalogue import Reading
 from .plumbing.files import PathLike
 from .text.kinds import NAMES, signed_kinds
-from .text.passages import Passages
-from .text.spans import Spans
 
 if TYPE_CHECKING:
     from .chat.asker import Asker
@@ -79,9 +77,9 @@ class Options(Reading):
         """The kinds of span to find."""
         return tuple(signed_kinds() if self.marks == "full" else ()) + NAMES * self.names
 
-    def with_words(self, passages: Passages) -> tuple[Passages, Spans]:
-        """As `WordList.find`, if there is a list."""
-        return cast("WordList", self.words).find(passages) if self.words else (passages, Spans.of())
+    @property
+    def word_list(self) -> Listed:
+        return cast("WordList | None", self.words)
 
     def marks_only(self) -> Options:
         """Return them without signs, names or a language model."""
@@ -101,7 +99,7 @@ class Options(Reading):
 
     def inputs(self) -> list[Edition]:
         """Return the editions and the word lists, which no output may overwrite."""
-        return [*self.editions(), *(cast("WordList", self.words).paths if self.words else ())]
+        return [*self.editions(), *(self.word_list.paths if self.word_list else ())]
 
     def editions(self) -> list[Edition]:
         """Return what `like` names, as a list."""

@@ -12,7 +12,7 @@ from .corpora.corpus import Corpus
 from .corpora.scoring import Score, SpanScore, scored_gaps
 from .errors import InputError, ModelError
 from .formats.judging.asking import answered
-from .marking import Batch, Read, index_editions, mark_texts
+from .marking import Batch, Read, index_editions, mark_texts, with_words
 from .migration import UPGRADES
 from .models import BUNDLED, read_bundled, read_manifest, with_shared_statistics
 from .options import Options
@@ -170,7 +170,7 @@ class Segmenter:
         if options.get("like"):
             raise InputError("a model is scored on its own, without an edition to follow")
         settings = Options(**options)
-        passages, _ = settings.with_words(corpus.passages.bare())
+        passages, _ = with_words(corpus.passages.bare(), settings)
         with self._decoder(settings, corpus.size, progress) as decoder:
             return decoder.punctuate(passages)[:2]
 

@@ -15,6 +15,7 @@ from .results import MEASURES, ArmResult
 if TYPE_CHECKING:
     from .plot import Plot
 
+type Figure = Plot  # evaluated only on demand, so that Matplotlib is not imported
 _NOT_IN_CSV = ("interval", "test_interval", "splits", "series")
 
 
@@ -34,7 +35,7 @@ class Ablation:
         require_choice("format", style, REPORT_FORMATS)
         return getattr(self, f"_as_{style}")()
 
-    def plot(self, path: PathLike | None = None) -> Plot:
+    def plot(self, path: PathLike | None = None) -> Figure:
         """Return a Matplotlib figure: the curves of a sweep, or else each arm's scores."""
         from .plot import plot_of
 

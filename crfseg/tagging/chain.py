@@ -79,7 +79,7 @@ class Lattice:
         def advance(message: Array, potentials: Array, out: Array) -> None:
             np.multiply(message, potentials, weighted)
             np.dot(matrix, weighted, product)
-            np.multiply(sums, np.reciprocal(norm, norm), out)
+            np.divide(sums, norm, out)
 
         neutral = np.ones_like(weighted)
         return _sweep(advance, self._potentials, resets, neutral, backward=backward, floor=0)
