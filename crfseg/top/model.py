@@ -71,7 +71,7 @@ class TopStage:
     def scores(
         self, passages: Passages, kinds: Collection[int], states: Array | None = None
     ) -> Scores:
-        vocabulary, scores = self.base.vocabulary, {}
+        vocabulary, scores = self.base.vocabulary, dict[str, Array]()
         if states is None:
             encoded = vocabulary.encode(passages)
             states = score_passages(self.encoder_for(kinds).network, encoded, passages)[MIXED]
